@@ -110,8 +110,8 @@ class Triage:
         return answer
 
     def _attach_if_followed(self, db: Connection, lease: Lease, workload: Target, group: list[Stored]) -> bool:
-        incident = incidents.latest(db, workload)
-        if not (incident and incident.is_open and incident.thread_in(group[0].channel)):
+        incident = incidents.open_in(db, workload, group[0].channel)
+        if not (incident and incident.thread_in(group[0].channel)):
             return False
         incidents.prompt(db, incident.id)
         self._record(db, lease, group, Verdict.ATTACHED, incident.id)

@@ -43,7 +43,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Joined:
-    """`lease` is on a thread that the asker is to post at once."""
+    """`incident` may lack other channels' threads. `lease` is on a thread that the asker is to post at once."""
 
     incident: Incident
     thread: Thread
@@ -52,18 +52,8 @@ class Joined:
 
 def join(db: Connection, report: Report, timing: Timing) -> Joined:
     """Open the workload's incident, reopen it or join it, and give it a thread in the channel if it has none."""
-    now, workload = timing.now(), report.diagnosis.workload
-    incident, kind = incidents.latest(db, workload), Happening.JOINED
-    if incident is None or not (incident.is_open or can_reopen(incident.status, now, timing)):
-        incident, kind = incidents.create(db, workload, incident, now, timing.after(timing.recheck)), Happening.OPENED
-    elif not incident.is_open:
-        sighting = Sighting(
-            Health(State.STUCK, ""), {report.channel: report.diagnosis}, access={report.channel: report.access}
-        )
-        apply(db, incident, decide(incident, sighting, now, timing), now)
-        leases.wake(db, schema.incidents, schema.incidents.c.id == incident.id, now)
-        incident = incidents.get(db, incident.id) or incident
-
+    now, incident = timing.now(), incidents.open_in(db, report.diagnosis.workload, report.channel)
+    incident, kind = (incident, Happening.JOINED) if incident else _open(db, report, timing)
     if thread := incident.thread_in(report.channel):
         incidents.prompt(db, incident.id, check_at=now if report.user else None)
         if report.user and thread.form is Form.DIGESTED:
@@ -120,6 +110,19 @@ def hand_over(db: Connection, incident: Incident, entry: Entry) -> bool:
 def last_time(db: Connection, diagnosis: Diagnosis, before: datetime) -> Episode | None:
     history = incidents.history(db, diagnosis.workload, before) if diagnosis.is_failure else ()
     return precedent(history, diagnosis, before)
+
+
+def _open(db: Connection, report: Report, timing: Timing) -> tuple[Incident, Happening]:
+    now, workload = timing.now(), report.diagnosis.workload
+    ended = incidents.latest(db, workload)
+    if ended is None or not can_reopen(ended.status, now, timing):
+        return incidents.create(db, workload, ended, now, timing.after(timing.recheck)), Happening.OPENED
+    sighting = Sighting(
+        Health(State.STUCK, ""), {report.channel: report.diagnosis}, access={report.channel: report.access}
+    )
+    apply(db, ended, decide(ended, sighting, now, timing), now)
+    leases.wake(db, schema.incidents, schema.incidents.c.id == ended.id, now)
+    return incidents.get(db, ended.id) or ended, Happening.JOINED
 
 
 def _changes_state(incident: Incident, decision: Decision) -> bool:

@@ -129,8 +129,8 @@ class _Answering:
 
     def _prompt_open_incident(self, db: Connection) -> ledger.Joined | None:
         """Nothing is failing now, so an open incident is worth checking at once."""
-        incident = incidents.latest(db, self.diagnosis.workload)
-        if not (incident and incident.is_open):
+        incident = incidents.open_in(db, self.diagnosis.workload, self.query.asker.channel)
+        if incident is None:
             return None
         incidents.prompt(db, incident.id, check_at=self.service.timing.now())
         thread = incident.thread_in(self.query.asker.channel)

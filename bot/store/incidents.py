@@ -19,6 +19,19 @@ _LATEST = _OF_WORKLOAD.where(incidents.c.latest)
 _HISTORY = (
     _OF_WORKLOAD.where(incidents.c.opened_at < bindparam("before")).order_by(incidents.c.opened_at.desc()).limit(10)
 )
+_TIMELINE = (
+    select(timeline.c.kind, timeline.c.at, timeline.c.user_id, timeline.c.data)
+    .where(timeline.c.incident_id == bindparam("id"))
+    .order_by(timeline.c.id)
+)
+_ALERTS_BY_FIRING = (
+    select(alerts.c.firing, func.count())
+    .where(alerts.c.incident_id == bindparam("id"))
+    # An alert that resolved before a relapse says nothing about it, and these two sources never resolve theirs.
+    .where(alerts.c.firing | (alerts.c.received_at >= bindparam("since")))
+    .where(alerts.c.source != FROM_MESSAGE, alerts.c.source != FROM_WATCH)
+    .group_by(alerts.c.firing)
+)
 
 
 class Resting(NamedTuple):
@@ -41,6 +54,13 @@ def latest(db: Connection, workload: Target) -> Incident | None:
     """Returns the workload's open incident, or else the one that ended last."""
     row = db.execute(_LATEST, vars(workload)).first()
     return _whole(db, row) if row else None
+
+
+def open_in(db: Connection, workload: Target, channel: str) -> Incident | None:
+    """Returns the workload's open incident with no thread but this channel's, since each holds a whole diagnosis."""
+    row = db.execute(_LATEST, vars(workload)).first()
+    incident = _whole(db, row, channel) if row else None
+    return incident if incident and incident.is_open else None
 
 
 def history(db: Connection, workload: Target, before: datetime) -> list[Incident]:
@@ -97,21 +117,17 @@ def check_first(db: Connection, ids: Collection[str], now: datetime) -> None:
     check_soon(db, ids, now - timedelta(hours=1))
 
 
-def _whole(db: Connection, row: Row[Any]) -> Incident:
-    entries = db.execute(select(timeline).where(timeline.c.incident_id == row.id).order_by(timeline.c.id))
+def _whole(db: Connection, row: Row[Any], channel: str | None = None) -> Incident:
     status = decode(Status, row.status)
-    # An alert that resolved before a relapse says nothing about it.
-    current = (alerts.c.incident_id == row.id) & (alerts.c.firing | (alerts.c.received_at >= status.since))
-    can_resolve = alerts.c.source.not_in((FROM_MESSAGE, FROM_WATCH))
-    by_firing = select(alerts.c.firing, func.count()).where(current, can_resolve).group_by(alerts.c.firing)
-    counts = dict(db.execute(by_firing).all())
+    entries = db.execute(_TIMELINE, {"id": row.id}).all()
+    counts = dict(db.execute(_ALERTS_BY_FIRING, {"id": row.id, "since": status.since}).all())
     return Incident(
         id=row.id,
         workload=Target(row.cluster, row.namespace, row.kind, row.name),
         opened_at=row.opened_at,
         status=status,
-        timeline=tuple(Entry(entry.kind, entry.at, entry.user_id, json.loads(entry.data)) for entry in entries),
-        threads=threads.of_incident(db, row.id),
+        timeline=tuple(Entry(kind, at, user, json.loads(data)) for kind, at, user, data in entries),
+        threads=threads.of_incident(db, row.id, channel),
         alerts_firing=counts.get(True, 0),
         alerts_resolved=counts.get(False, 0),
         prompted=row.prompted,

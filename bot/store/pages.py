@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from bot.model import Page, Urgency
 from bot.store import leases
@@ -12,6 +12,9 @@ from bot.store.codec import decode, encode
 from bot.store.schema import alerts, pages, threads
 from bot.store.threads import redraw_all
 from knowledge.redact import redact
+
+_LINKED = select(alerts.c.page_id).where(alerts.c.incident_id == bindparam("id"))
+_OF_INCIDENT = select(pages.c.content).where(pages.c.id.in_(_LINKED)).order_by(pages.c.seen_at)
 
 
 def get(db: Connection, page_id: str) -> Page | None:
@@ -61,6 +64,4 @@ def tell(
 
 
 def of_incident(db: Connection, incident_id: str) -> tuple[Page, ...]:
-    linked = select(alerts.c.page_id).where(alerts.c.incident_id == incident_id)
-    query = select(pages.c.content).where(pages.c.id.in_(linked)).order_by(pages.c.seen_at)
-    return tuple(decode(Page, content) for content in db.execute(query).scalars())
+    return tuple(decode(Page, content) for content in db.execute(_OF_INCIDENT, {"id": incident_id}).scalars())

@@ -11,6 +11,9 @@ from bot.store.codec import decode, encode
 from bot.store.schema import incidents, replies, threads
 
 _AS_IN_THREAD = ("id", "channel", "created_at", "incident_id", "host_id", "root_ts", "card_ts")
+_OLDEST_FIRST = select(threads).order_by(threads.c.created_at, threads.c.id)
+_OF_INCIDENT = _OLDEST_FIRST.where(threads.c.incident_id == bindparam("incident_id"))
+_OF_INCIDENT_IN = _OF_INCIDENT.where(threads.c.channel == bindparam("channel"))
 _PARENTS_SINCE = select(func.count()).where(
     threads.c.channel == bindparam("channel"),
     threads.c.created_at > bindparam("since"),
@@ -22,8 +25,9 @@ def get(db: Connection, thread_id: str) -> Thread | None:
     return next(iter(_find(db, threads.c.id == thread_id)), None)
 
 
-def of_incident(db: Connection, incident_id: str) -> tuple[Thread, ...]:
-    return _find(db, threads.c.incident_id == incident_id)
+def of_incident(db: Connection, incident_id: str, channel: str | None = None) -> tuple[Thread, ...]:
+    query = _OF_INCIDENT if channel is None else _OF_INCIDENT_IN
+    return tuple(map(_thread, db.execute(query, {"incident_id": incident_id, "channel": channel})))
 
 
 def hosted(db: Connection, host_id: str) -> tuple[Thread, ...]:
@@ -142,7 +146,7 @@ def last_told(db: Connection, thread_id: str, *kinds: News) -> str | None:
 
 
 def _find(db: Connection, which: ColumnElement[bool]) -> tuple[Thread, ...]:
-    return tuple(map(_thread, db.execute(select(threads).where(which).order_by(threads.c.created_at, threads.c.id))))
+    return tuple(map(_thread, db.execute(_OLDEST_FIRST.where(which))))
 
 
 def _thread(row: Row[Any]) -> Thread:
