@@ -2,26 +2,27 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
 from bot.cluster.reader import Reader
 from bot.engine_thread import Budget, OverBudget
+from bot.fetcher import Fetcher
 from knowledge import engine
 from knowledge.logs.catalog import Catalog
-from knowledge.model import Diagnosis, Found, NoPod, Read, Target, Unread, Want
+from knowledge.model import Diagnosis, NoPod, Read, Target, Want
 from knowledge.prose import code
+from knowledge.read_ahead import Trail, trails_from
 from knowledge.reads.snapshot import Snapshot
 
 T = TypeVar("T")
 DEADLINE_SECONDS = 15.0
 # A cycle of five workloads is the deepest trail, at up to four rounds a hop.
 MAX_ROUNDS = 28
-MAX_READS = 150
-MAX_CHARACTERS = 8_000_000
-_READS_AT_ONCE = 12
-_CHARACTERS_A_KEY = 100
+# Reading ahead must leave most of the limit of reads to the engine, which knows better what matters.
+_READS_A_STEP = 12
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ async def diagnose(
     fetched: dict[Want, Read] | None = None,
 ) -> Answer:
     try:
-        return Answer(*await evaluate(reader, target, partial(engine.diagnose, catalog=catalog), earlier, fetched))
+        with closing(_Inquiry(reader, target, earlier, fetched)) as inquiry:
+            await inquiry.follow(await inquiry.answer(partial(trails_from, catalog=catalog)))
+            return Answer(await inquiry.answer(partial(engine.diagnose, catalog=catalog)), inquiry.snapshot)
     except OverBudget as error:
         took = str(error)
     try:
@@ -61,61 +64,68 @@ async def evaluate(
 
     Nor is what the caller has just `fetched`. Raises OverBudget.
     """
-    clock, budget, fetcher = asyncio.get_running_loop().time, Budget(), _Fetcher(reader)
-    deadline = clock() + DEADLINE_SECONDS
-    snapshot = Snapshot(reader.now(), target, reader.context)
-    if earlier and (snapshot.at - earlier.at).total_seconds() < DEADLINE_SECONDS:
-        snapshot = earlier.about(target)
-    most_reads, reads, rounds = len(snapshot.reads) + MAX_READS, fetched or {}, 0
-    while True:
-        began = clock()
-        result, snapshot, misses = await budget.run(partial(_ask, question, snapshot, reads))
-        deadline += clock() - began  # The wait for another diagnosis is not the API server's delay.
-        wants = misses[: most_reads - len(snapshot.reads)]
-        if not wants or clock() >= deadline or (rounds := rounds + 1) > MAX_ROUNDS:
-            return result, snapshot
+    with closing(_Inquiry(reader, target, earlier, fetched)) as inquiry:
+        return await inquiry.answer(question), inquiry.snapshot
+
+
+class _Inquiry:
+    """One growing snapshot, with the time, the reads and the work that may be spent on it."""
+
+    def __init__(
+        self, reader: Reader, target: Target, earlier: Snapshot | None, fetched: dict[Want, Read] | None
+    ) -> None:
+        self.snapshot = Snapshot(reader.now(), target, reader.context)
+        if earlier and (self.snapshot.at - earlier.at).total_seconds() < DEADLINE_SECONDS:
+            self.snapshot = earlier.about(target)
+        self._arrived = dict(fetched or {})
+        self._budget, self._fetcher, self._turn = Budget(), Fetcher(reader), asyncio.Lock()
+        self._clock = asyncio.get_running_loop().time
+        self._deadline = self._clock() + DEADLINE_SECONDS
+
+    async def answer(self, question: Callable[[Snapshot], T]) -> T:
+        """Asks again after each round of reads, until nothing is missing or no more may be read."""
+        result, misses = await self._ask(question)
+        for _ in range(MAX_ROUNDS):
+            if not await self._fetch(misses):
+                break
+            result, misses = await self._ask(question)
+        return result
+
+    async def follow(self, trails: list[Trail]) -> None:
+        """One trail's steps are worked out while another's reads are on their way."""
+        tasks = [asyncio.create_task(self._follow(trail)) for trail in trails]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def close(self) -> None:
+        self._fetcher.close()
+
+    async def _follow(self, trail: Trail) -> None:
+        for step in trail:
+            _, misses = await self._ask(step)
+            await self._fetch(misses[:_READS_A_STEP])
+
+    async def _ask(self, question: Callable[[Snapshot], T]) -> tuple[T, list[Want]]:
+        async with self._turn:
+            began, arrived, self._arrived = self._clock(), self._arrived, {}
+            result, self.snapshot, misses = await self._budget.run(partial(_ask, question, self.snapshot, arrived))
+            self._deadline += self._clock() - began  # The wait for another diagnosis is not the API server's delay.
+        return result, misses
+
+    async def _fetch(self, wants: list[Want]) -> bool:
+        """Returns whether any was read."""
         # No round may take all the time that is left, or one slow read would end the trail for the rest.
-        reads = await fetcher.fetch(wants, (deadline - clock()) / 2)
+        seconds = (self._deadline - self._clock()) / 2
+        reads = await self._fetcher.fetch(wants, seconds) if seconds > 0 else {}
+        self._arrived |= reads
+        return bool(reads)
 
 
 def _ask(
-    question: Callable[[Snapshot], T], snapshot: Snapshot, reads: dict[Want, Read]
+    question: Callable[[Snapshot], T], snapshot: Snapshot, arrived: dict[Want, Read]
 ) -> tuple[T, Snapshot, list[Want]]:
-    snapshot = snapshot.extended(reads) if reads else snapshot
+    snapshot = snapshot.extended({want: read for want, read in arrived.items() if want not in snapshot.reads})
     return question(snapshot), snapshot, snapshot.misses
-
-
-class _Fetcher:
-    """One pod can name any number of ConfigMaps of 1 MiB each, so a question may hold only so much of them."""
-
-    def __init__(self, reader: Reader) -> None:
-        self._reader, self._left = reader, MAX_CHARACTERS
-        self._slots = asyncio.Semaphore(_READS_AT_ONCE)
-
-    async def fetch(self, wants: list[Want], seconds: float) -> dict[Want, Read]:
-        tasks = {want: asyncio.create_task(self._read(want)) for want in wants}
-        try:
-            await asyncio.wait(tasks.values(), timeout=seconds)
-            late = Unread("the API server did not answer in time")
-            return {want: task.result() if task.done() else late for want, task in tasks.items()}
-        finally:
-            for task in tasks.values():
-                task.cancel()
-
-    async def _read(self, want: Want) -> Read:
-        if want.kind != "ConfigMap" or not want.name:
-            return await self._reader.read(want)
-        async with self._slots:
-            if self._left >= 0:
-                read = await self._reader.read(want)
-                self._left -= _characters(read)
-                if self._left >= 0:
-                    return read
-        return Unread(f"one diagnosis reads at most {MAX_CHARACTERS // 1_000_000} MB of ConfigMaps")
-
-
-def _characters(read: Read) -> int:
-    """Of a ConfigMap, which may come from a file that holds anything."""
-    maps = (item.get("data") for item in read.items) if isinstance(read, Found) else ()
-    values = (value for data in maps if isinstance(data, dict) for value in data.values())
-    return sum(_CHARACTERS_A_KEY + (len(value) if isinstance(value, str) else 0) for value in values)

@@ -50,7 +50,7 @@ _MOST_CONSIDERED = 20
 
 
 def diagnose(snapshot: Snapshot, catalog: Catalog) -> Diagnosis | NoPod:
-    pod = _subject(snapshot)
+    pod = subject_of(snapshot)
     # Old pods may still serve while the new ones are refused.
     if (isinstance(pod, NoPod) or pod.is_ready) and (refused := _refused(snapshot, catalog)):
         return refused
@@ -99,7 +99,7 @@ def diagnose(snapshot: Snapshot, catalog: Catalog) -> Diagnosis | NoPod:
 
 def outline(snapshot: Snapshot, took: str) -> Diagnosis | NoPod:
     """What the pod's status alone shows, for when its diagnosis `took` too much and was stopped."""
-    if isinstance(pod := _subject(snapshot), NoPod):
+    if isinstance(pod := subject_of(snapshot), NoPod):
         return pod
     if not (blocker := pod.blocker):
         return NoPod(f"{code(pod.name)} is past init. Its diagnosis took {took}, so it was stopped.")
@@ -176,7 +176,7 @@ def _refused(snapshot: Snapshot, catalog: Catalog) -> Diagnosis | None:
     )
 
 
-def _subject(snapshot: Snapshot) -> PodView | NoPod:
+def subject_of(snapshot: Snapshot) -> PodView | NoPod:
     target = snapshot.target
     pods, workload = pods_of(snapshot, target), workload_at(snapshot, target)
     if pod := worst_pod(pods or [], batch=workload.is_batch):

@@ -79,7 +79,6 @@ CHECKS: tuple[Check, ...] = (
     never_exits.endless,
     still_running.sidecar_not_started,
     still_running.hang,
-    unknown.unknown,
 )
 # The others reason from what the pod lacks, and a paste that was cut short lacks what the pod has.
 _FOR_A_CUT_PASTE: tuple[Check, ...] = (
@@ -97,19 +96,30 @@ _FOR_A_CUT_PASTE: tuple[Check, ...] = (
     never_exits.endless,
     still_running.sidecar_not_started,
     still_running.hang,
-    unknown.unknown,
 )
 
 
 def investigate(case: Case) -> Ranking:
-    findings = after_init.with_own_start_set_aside(case, with_survived_set_aside(case, symptom_findings(case)))
-    first = rank(findings).best if findings else None
-    lead = first.symptom if first and not first.set_aside else None
+    findings = live_symptoms(case)
+    lead = lead_among(findings)
     findings += filter(None, (check(case, lead) for check in (_FOR_A_CUT_PASTE if case.pod.is_cut else CHECKS)))
-    ranking = rank([after_init.fitted_to_application(case, finding) for finding in findings])
+    findings = [after_init.fitted_to_application(case, finding) for finding in findings]
+    if all(finding.set_aside for finding in findings):
+        findings.append(after_init.fitted_to_application(case, unknown.unknown(case)))
+    ranking = rank(findings)
     ranking = ranking if case.pod.is_cut else compared(case, ranking)
     ranking = replace(ranking, best=with_own_words(case, with_status_from_server(case, ranking.best)))
     if starting := starting_if_young(case, ranking.best):
         early = replace(ranking.best, set_aside="the pod is too young to be called stuck")
         return Ranking(starting, ((early, Loss.SET_ASIDE), *ranking.losers))
     return ranking
+
+
+def live_symptoms(case: Case) -> list[Finding]:
+    """Those that the container has got past are set aside."""
+    return after_init.with_own_start_set_aside(case, with_survived_set_aside(case, symptom_findings(case)))
+
+
+def lead_among(findings: list[Finding]) -> Symptom | None:
+    first = rank(findings).best if findings else None
+    return first.symptom if first and not first.set_aside else None

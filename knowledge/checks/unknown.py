@@ -6,14 +6,13 @@ from knowledge.investigation.case import Case
 from knowledge.investigation.findings import Finding, Proof
 from knowledge.investigation.fixes import advice, step
 from knowledge.logs.own_words import OwnWords, own_words
-from knowledge.logs.symptom import Symptom
 from knowledge.model import Cause, Evidence, Found, Stage
 from knowledge.prose import code
 
 _SHORT_COMMAND = 120
 
 
-def unknown(case: Case, lead: Symptom | None) -> Finding:
+def unknown(case: Case) -> Finding:
     if case.never_ran:
         return _never_ran(case)
     words, run = program_words(case), case.failed_run

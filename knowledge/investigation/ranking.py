@@ -30,7 +30,7 @@ class Ranking:
     losers: tuple[tuple[Finding, Loss], ...] = ()
 
     def considered(self) -> tuple[Considered, ...]:
-        """The losers as an answer shows them. `unknown` is always among them, and says nothing."""
+        """The losers as an answer shows them. One that names no cause says nothing."""
         return tuple(
             dict.fromkeys(
                 Considered(finding.cause, finding.summary, finding.set_aside or loss.value)

@@ -35,20 +35,25 @@ class Snapshot:
         A new read may show that a word in an earlier one is a secret, or that it is only a name. The earlier reads are
         then scrubbed afresh, and the work that was remembered of them is forgotten.
         """
+        if not raw:
+            return self._with(self.reads)
         admitted = {**self._admitted, **{want: admit(want, read) for want, read in raw.items()}}
         secrets = self._learner.secrets([entry.clues for entry in admitted.values()])
         secrets, stale = (self._secrets, list(raw)) if secrets == self._secrets else (secrets, list(admitted))
         scrubbed = {want: scrub(want, admitted[want], secrets) for want in stale}
         has_changed = any(self.reads.get(want, read) != read for want, read in scrubbed.items())
-        grown = replace(self, _admitted=admitted, _secrets=secrets, _memo={} if has_changed else self._memo)
-        object.__setattr__(grown, "reads", {**self.reads, **scrubbed})
-        return grown
+        memo = {} if has_changed else self._memo
+        return self._with({**self.reads, **scrubbed}, _admitted=admitted, _secrets=secrets, _memo=memo)
 
     def about(self, target: Target) -> "Snapshot":
         """Returns the same reads for a new question, with nothing asked yet."""
-        turned = replace(self, target=target, _memo={})
-        object.__setattr__(turned, "reads", self.reads)
-        return turned
+        return self._with(self.reads, target=target, _memo={})
+
+    def _with(self, reads: Mapping[Want, Read], **changes: Any) -> "Snapshot":
+        """The copy has been asked nothing."""
+        copy = replace(self, **changes)
+        object.__setattr__(copy, "reads", reads)
+        return copy
 
     @property
     def misses(self) -> list[Want]:

@@ -66,7 +66,7 @@ def test_a_diagnosis_that_keeps_growing_is_stopped(bot, slack, kube, runaway, mo
 
 
 def test_configmaps_past_the_budget_are_not_checked(bot, slack, kube, monkeypatch):
-    monkeypatch.setattr("bot.diagnose.MAX_CHARACTERS", 1_000_000)
+    monkeypatch.setattr("bot.fetcher.MAX_CHARACTERS", 1_000_000)
     plant(kube, "shop", "web", "15,000 envFrom keys")
     slack.command("deploy/web shop")
     _, details = slack.wait_for_thread("localhost:5432")

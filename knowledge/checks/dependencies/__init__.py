@@ -5,7 +5,7 @@ from dataclasses import replace
 from knowledge.checks.bad_values import bad_value
 from knowledge.checks.dependencies.backends import behind_service
 from knowledge.checks.dependencies.dns_and_mesh import in_between
-from knowledge.checks.dependencies.loopback import dials_itself
+from knowledge.checks.dependencies.loopback import dials_itself, others_on_port
 from knowledge.checks.dependencies.pod_overrides import detour
 from knowledge.checks.dependencies.service_names import no_such_service, service_named
 from knowledge.checks.dependencies.wait import Wait, waits_of
@@ -19,6 +19,15 @@ def follow(case: Case, lead: Symptom | None) -> Finding | None:
     if not case.pod.is_cut and (misread := bad_value(case, lead)):
         return misread
     return most_telling(filter(None, (_weighed(wait, _follow(wait)) for wait in waits_of(case, lead))))
+
+
+def ask_for_servers(case: Case, lead: Symptom | None) -> None:
+    """Asks for the first objects that `follow` will need, and judges none."""
+    for wait in waits_of(case, lead):
+        if wait.address.is_loopback:
+            _ = [service.ready for service in others_on_port(wait)[:1]]
+        elif service := service_named(wait):
+            _ = service.ready, service.pods
 
 
 def _weighed(wait: Wait, finding: Finding | None) -> Finding | None:

@@ -43,7 +43,7 @@ def dials_itself(wait: Wait) -> Finding | None:
     if not server and (mistaken := _sidecar_on_other_port(wait, sidecars)):
         return mistaken
     # The application may well use the same port as the server that was meant.
-    if server and len(everyone) == 1 and wait.variable_with(wait.address.host) and _others_on_port(wait):
+    if server and len(everyone) == 1 and wait.variable_with(wait.address.host) and others_on_port(wait):
         return _wrong_host(wait)
     if not server and (meant := _meant_within(wait, everyone)):
         return _served_within(wait, meant[0], seems=meant[1])
@@ -62,7 +62,7 @@ def _sidecar_on_other_port(wait: Wait, sidecars: list[InitContainer]) -> Finding
         if container.index < wait.case.container.index and "istio" not in container.image
     ]
     served = {(container.name, port) for container in started for port in (*container.ports, *container.listens_on)}
-    if len(served) != 1 or not wait.address.port or _others_on_port(wait):
+    if len(served) != 1 or not wait.address.port or others_on_port(wait):
         return None
     ((name, port),) = served
     fix = wait.with_port(port)
@@ -133,7 +133,7 @@ def _services_on_port(wait: Wait) -> list[Service]:
     return [item for item in found if not item.is_headless] or found
 
 
-def _others_on_port(wait: Wait) -> list[Service]:
+def others_on_port(wait: Wait) -> list[Service]:
     labels = wait.case.pod.labels
     return [
         service
@@ -146,7 +146,7 @@ def _wrong_host(wait: Wait) -> Finding:
     case, host = wait.case, wait.address.host
     on_port = f" on port `{wait.address.port}`" if wait.address.port else ""
     evidence = [case.fact(f"No container in this pod declares that it listens{on_port} during init")]
-    services, variable = _others_on_port(wait), wait.variable_with(host)
+    services, variable = others_on_port(wait), wait.variable_with(host)
     earlier = _earlier_value(wait, variable.name) if variable else None
     meant = next((service for service in services if earlier and service.name in earlier), None)
     meant = meant or (services[0] if len(services) == 1 else None)
