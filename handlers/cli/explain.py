@@ -28,7 +28,7 @@ from knowledge.pastes.logs import bare_pod, log_reads, only_the_log
 from knowledge.pastes.paste import Paste
 from knowledge.pastes.pieces import holds_a_pod, is_described
 from knowledge.prose import code, codes
-from knowledge.reads.prune import admit
+from knowledge.reads.prune import Forms, admit
 from knowledge.reads.replay import Recording
 from knowledge.reads.snapshot import Snapshot
 
@@ -148,7 +148,7 @@ def _choose(pods: list[Packed], asked: str | None) -> PodView:
 
 
 def _worst(pods: list[Packed]) -> PodView | None:
-    read = admit(Want("Pod"), Found(tuple(_without_settings(pod.unpack()) for pod in pods))).read
+    read = admit(Want("Pod"), Found(tuple(_without_settings(pod.unpack()) for pod in pods)), Forms()).read
     return worst_pod([PodView(item) for item in read.items if item.get("status")]) if isinstance(read, Found) else None
 
 

@@ -108,7 +108,12 @@ def first_with(case: Case, history: History, earlier: Revision, change: Change) 
     return next((revision for revision in later if change in changes(case, earlier, revision)), history.failing)
 
 
-def revisions_of(snapshot: Snapshot, workload: Workload) -> Iterator[Revision]:
+def revisions_of(snapshot: Snapshot, workload: Workload) -> tuple[Revision, ...]:
+    key = (revisions_of, workload.target, workload.pod_query)
+    return snapshot.memo(key, lambda: tuple(_revisions_of(snapshot, workload)))
+
+
+def _revisions_of(snapshot: Snapshot, workload: Workload) -> Iterator[Revision]:
     if workload.kind not in (*ROLLING_KINDS, "Rollout") or not (query := workload.pod_query):
         return
     kind = "ReplicaSet" if workload.kind in _NUMBERS else "ControllerRevision"

@@ -37,6 +37,10 @@ class Change:
 
 def setup_of(snapshot: Snapshot, pod: PodView, namespace: str, name: str) -> Setup:
     """`pod` may be a template."""
+    return snapshot.memo((setup_of, pod, namespace, name), lambda: _setup_of(snapshot, pod, namespace, name))
+
+
+def _setup_of(snapshot: Snapshot, pod: PodView, namespace: str, name: str) -> Setup:
     parts = {f"pod:{field}": pod.spec.get(field) for field in _POD_FIELDS}
     if container := pod.init_container(name):
         environment = environment_of(snapshot, pod, namespace, container)

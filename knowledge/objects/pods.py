@@ -174,9 +174,9 @@ class InitContainer(Container):
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PodView:
-    """A pod, or a pod template: the two share `metadata` and `spec`."""
+    """A pod, or a pod template: the two share `metadata` and `spec`. A view equals only itself, so it can be a key."""
 
     raw: Json
 

@@ -81,6 +81,12 @@ class Workload:
         return bool((self.status.get("readyReplicas") or self.status.get("numberReady") or 0) >= (self.desired or 1))
 
     @property
+    def has_old_pods_serving(self) -> bool:
+        """By its own status, a rollout is under way and some pod is Ready."""
+        status = self.status
+        return bool(status.get("readyReplicas") and status.get("updatedReplicas", 0) < status.get("replicas", 0))
+
+    @property
     def template(self) -> PodView | None:
         holder = self.spec.get("jobTemplate", {}).get("spec", {}) if self.kind == "CronJob" else self.spec
         return PodView(holder["template"]) if "template" in holder else None
@@ -106,6 +112,10 @@ def workloads_in(snapshot: Snapshot, namespace: str, kinds: Sequence[str] = LONG
 
 
 def owner_of(snapshot: Snapshot, pod: PodView) -> Workload:
+    return snapshot.memo((owner_of, pod), lambda: _owner_of(snapshot, pod))
+
+
+def _owner_of(snapshot: Snapshot, pod: PodView) -> Workload:
     itself = Target(snapshot.target.cluster, pod.namespace, "Pod", pod.name)
     owner = controller_of(pod.raw)
     # Other API groups reuse these kinds' names, so the group decides too.
@@ -155,6 +165,11 @@ def jobs_of(snapshot: Snapshot, cron_job: Target) -> list[Json] | None:
 
 def pods_of(snapshot: Snapshot, target: Target) -> list[PodView] | None:
     """Returns None where the pods were not read, and [] where the workload is gone. A CronJob has its newest Jobs'."""
+    pods = snapshot.memo((pods_of, target), lambda: _pods_of(snapshot, target))
+    return pods and pods.copy()
+
+
+def _pods_of(snapshot: Snapshot, target: Target) -> list[PodView] | None:
     if target.kind not in _READABLE_KINDS:
         return None
     workload = workload_at(snapshot, target)

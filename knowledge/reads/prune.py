@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from typing import Any, Protocol
 
 from knowledge.model import Found, Json, Read, Unread, Want
@@ -38,27 +38,45 @@ class _Redactor(Protocol):
     def setting(self, name: str, value: str, /) -> str: ...
 
 
+class Forms:
+    """A pod, its replicas and their templates repeat the same texts, so one snapshot searches each of them once."""
+
+    def __init__(self) -> None:
+        self.text, self.argv, self.is_secret = cache(_redacted_text), cache(_redacted_argv), cache(is_secret_value)
+
+
+def _redacted_text(text: str) -> tuple[str, set[str]]:
+    found = set[str]()
+    return _clipped(redact(text, found)), found
+
+
+def _redacted_argv(argv: tuple[str, ...]) -> tuple[list[str], set[str]]:
+    found = set[str]()
+    return list(map(_clipped, redact_argv(argv, found))), found
+
+
 class _ByForm:
-    """Replicas repeat the same settings and messages, so within one read each text is redacted once."""
-
-    def __init__(self, clues: Clues) -> None:
-        self.clues, self.names = clues, clues.names
+    def __init__(self, clues: Clues, forms: Forms) -> None:
+        self.clues, self.names, self._forms = clues, clues.names, forms
         self.found: set[str] = set()
-        self.text, self.argv, self.setting = cache(self._text), cache(self._argv), cache(self._setting)
 
-    def _text(self, text: str) -> str:
-        self.clues.texts.add(kept := _clipped(redact(text[: VALUE_CHARACTERS + _MARGIN], self.found)))
+    def text(self, text: str) -> str:
+        kept, found = self._forms.text(text[: VALUE_CHARACTERS + _MARGIN])
+        self.found |= found
+        self.clues.texts.add(kept)
         return kept
 
-    def _argv(self, argv: tuple[str, ...]) -> list[str]:
-        self.clues.texts.update(kept := list(map(_clipped, redact_argv(argv, self.found))))
+    def argv(self, argv: tuple[str, ...]) -> list[str]:
+        kept, found = self._forms.argv(argv)
+        self.found |= found
+        self.clues.texts.update(kept)
         return kept
 
-    def _setting(self, name: str, value: str) -> str:
-        if is_secret_value(name, value):
+    def setting(self, name: str, value: str) -> str:
+        if self._forms.is_secret(name, value):
             self.clues.values |= spellings(value[:VALUE_CHARACTERS], is_certain=True)
             if "\n" in value:  # a whole file, whose own forms say which of its words are secret
-                redact(value[:VALUE_CHARACTERS], self.found)
+                self.found |= self._forms.text(value[:VALUE_CHARACTERS])[1]
             return REDACTED
         kept = self.text(value)
         if names_something_public(name):
@@ -88,8 +106,8 @@ class Admitted:
     clues: Clues
 
 
-def admit(want: Want, read: Read) -> Admitted:
-    redactor = _ByForm(clues := Clues())
+def admit(want: Want, read: Read, forms: Forms) -> Admitted:
+    redactor = _ByForm(clues := Clues(), forms)
     if isinstance(read, Unread):
         read = Unread(redactor.text(read.reason), read.forbidden)
     elif isinstance(read, Found) and want.kind == LOG:
@@ -125,7 +143,7 @@ def scrub(want: Want, admitted: Admitted, secrets: Secrets) -> Read:
 
 
 def admit_object(kind: str, raw: Json) -> Json:
-    return _object(kind, raw, _ByForm(Clues()))
+    return _object(kind, raw, _ByForm(Clues(), Forms()))
 
 
 def _object(kind: str, raw: Json, redactor: _Redactor) -> Json:
@@ -150,32 +168,37 @@ def _sequence(value: object) -> list[Any]:
 def _pruner(shape: Shape) -> _Pruner:
     """A shape is turned into functions once, since a storm sends every field of every pod through them."""
     if isinstance(shape, dict):
-        return partial(_fields, {key: _pruner(inner) for key, inner in shape.items()})
+        return _fields(shape)
     if isinstance(shape, list):
-        return partial(_items, _pruner(shape[0]))
+        return _items(_pruner(shape[0]))
     if isinstance(shape, Leaf):
         return _LEAVES[shape]
     return _name if shape is str else lambda value, _: value if type(value) is shape else None
 
 
-def _fields(pruners: dict[str, _Pruner], value: object, redactor: _Redactor) -> Json | None:
-    if not isinstance(value, dict):
-        return None
-    return {k: kept for k, v in value.items() if k in pruners and (kept := pruners[k](v, redactor)) is not None}
+def _fields(shape: dict[str, Shape]) -> _Pruner:
+    pruners = {key: _pruner(inner) for key, inner in shape.items()}
+
+    def prune(value: object, redactor: _Redactor) -> Json | None:
+        if not isinstance(value, dict):
+            return None
+        fields = {}
+        for key, inner in value.items():
+            if key in pruners and (kept := pruners[key](inner, redactor)) is not None:
+                fields[key] = kept
+        return fields
+
+    return prune
 
 
-def _items(prune: _Pruner, value: object, redactor: _Redactor) -> list[Any]:
-    return [kept for item in _sequence(value) if (kept := prune(item, redactor)) is not None]
+def _items(prune: _Pruner) -> _Pruner:
+    return lambda value, redactor: [kept for item in _sequence(value) if (kept := prune(item, redactor)) is not None]
 
 
 def _name(value: object, redactor: _Redactor) -> str | None:
-    if name := _plain(value, redactor):
+    if name := value if type(value) is str and value.isprintable() else _string(value):
         redactor.names.add(name)
     return name
-
-
-def _plain(value: object, _: _Redactor) -> str | None:
-    return value if type(value) is str and value.isprintable() else _string(value)
 
 
 def _string(value: object) -> str | None:
@@ -219,17 +242,19 @@ def _variable(value: object, redactor: _Redactor) -> Json | None:
 _LEAVES: dict[Leaf, _Pruner] = {
     Leaf.TEXT: _text,
     Leaf.URL: _url,
-    Leaf.ARGV: lambda value, redactor: list(redactor.argv(tuple(_items(_plain, value, redactor)))),
+    Leaf.ARGV: lambda value, redactor: list(redactor.argv(tuple(_WORDS(value, redactor)))),
     Leaf.PORT: lambda value, _: value if type(value) is int else _string(value),
     Leaf.STRINGS: lambda value, _: _strings(value),
     Leaf.ANNOTATIONS: lambda value, redactor: {
         key: (text if _TRACKING_ID.fullmatch(text) else redactor.text(text))[:300]
-        for key, text in _strings(value).items()
-        if key.startswith(KEPT_ANNOTATIONS)
+        for key, text in _strings(
+            {k: v for k, v in _mapping(value).items() if str(k).startswith(KEPT_ANNOTATIONS)}
+        ).items()
     },
     Leaf.DATA: lambda value, redactor: {key: redactor.setting(key, text) for key, text in _strings(value).items()},
     Leaf.KEYS: lambda value, _: dict.fromkeys(_strings(value), ""),
     Leaf.ENV: _variable,
 }
+_WORDS: _Pruner = _items(lambda value, _: _string(value))
 _VARIABLE = _pruner({"name": str, "valueFrom": ENV_SOURCE})
 _BY_KIND = {kind: _pruner(shape) for kind, shape in SHAPES.items()}

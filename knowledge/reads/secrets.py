@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from posixpath import basename
+from typing import NamedTuple
 
 import re2
 
@@ -28,6 +29,14 @@ _WORDS = re.compile(r"[^\s'\"=;]+")
 
 ConfigKey = tuple[str, str, str]
 """A ConfigMap's name, one of its keys, and the secret's name that the pod gives to that key."""
+
+
+class _Source(NamedTuple):
+    """A container, by namespace, pod and name, with the ConfigMaps that it reads."""
+
+    container: tuple[str, str, str]
+    left_a_message: bool
+    config_maps: tuple[str, ...]
 
 
 @dataclass
@@ -82,6 +91,10 @@ class Clues:
             self.variables.add(name)
         elif (reference := source.get("configMapKeyRef")) and is_secret_name(name):
             self.keys.add((reference.get("name", ""), reference.get("key", ""), name))
+
+    @cached_property
+    def sources(self) -> list[_Source]:
+        return [source for pod in self.pods for source in _sources_of(pod)]
 
     @cached_property
     def traces(self) -> frozenset[str]:
@@ -163,16 +176,20 @@ def sources_to_read(reads: Iterable[Clues], asked: Iterable[Want]) -> list[Want]
     """Returns the ConfigMaps of each container whose words we hold, since it may have printed a secret of theirs."""
     logged = {(want.namespace, want.name, want.container) for want in asked if want.kind == LOG}
     wants: dict[Want, None] = {}
-    for pod in (pod for clues in reads for pod in clues.pods):
-        namespace, name, spec = pod["metadata"].get("namespace", ""), pod["metadata"].get("name"), pod.get("spec", {})
-        spoke = _left_a_message(pod.get("status", {}))
-        for container in (*spec.get("initContainers", ()), *spec.get("containers", ())):
-            if container.get("name") in spoke or (namespace, name, container.get("name")) in logged:
-                holders = filter(None, _config_maps_of(container, _config_maps_by_volume(spec)))
-                wants.update((Want("ConfigMap", namespace, holder), None) for holder in holders)
+    for source in (source for clues in reads for source in clues.sources):
+        if source.left_a_message or source.container in logged:
+            wants.update((Want("ConfigMap", source.container[0], name), None) for name in source.config_maps)
         if len(wants) >= _MOST_SOURCES:
             break
     return list(wants)[:_MOST_SOURCES]
+
+
+def _sources_of(pod: Json) -> Iterator[_Source]:
+    namespace, name, spec = pod["metadata"].get("namespace", ""), pod["metadata"].get("name"), pod.get("spec", {})
+    spoke, by_volume = _left_a_message(pod.get("status", {})), _config_maps_by_volume(spec)
+    for container in (*spec.get("initContainers", ()), *spec.get("containers", ())):
+        if holders := tuple(filter(None, _config_maps_of(container, by_volume))):
+            yield _Source((namespace, name, container.get("name")), container.get("name") in spoke, holders)
 
 
 def _left_a_message(status: Json) -> set[str]:

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from knowledge.model import Absent, Found, Json, Read, Target, Unread, Want
-from knowledge.reads.prune import Admitted, admit, scrub
+from knowledge.reads.prune import Admitted, Forms, admit, scrub
 from knowledge.reads.secrets import Learner, Secrets, sources_to_read
 
 T = TypeVar("T")
@@ -23,11 +23,13 @@ class Snapshot:
     target: Target
     context: str = ""
     reads: Mapping[Want, Read] = field(default_factory=dict, init=False)
-    asked: dict[Want, None] = field(default_factory=dict, init=False, compare=False, repr=False)
+    _asking: list[dict[Want, None]] = field(default_factory=lambda: [{}], init=False, compare=False, repr=False)
+    """What has been asked, and after it what each `memo` that is under way has asked."""
     _admitted: Mapping[Want, Admitted] = field(default_factory=dict, compare=False, repr=False)
     _secrets: Secrets = field(default_factory=Secrets, compare=False, repr=False)
+    _forms: Forms = field(default_factory=Forms, compare=False, repr=False)
     _learner: Learner = field(default_factory=Learner, compare=False, repr=False)
-    _memo: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+    _memo: dict[Hashable, tuple[Any, dict[Want, None]]] = field(default_factory=dict, compare=False, repr=False)
 
     def extended(self, raw: Mapping[Want, Read]) -> "Snapshot":
         """The only way in, so nothing in `reads` is unredacted.
@@ -37,7 +39,7 @@ class Snapshot:
         """
         if not raw:
             return self._with(self.reads)
-        admitted = {**self._admitted, **{want: admit(want, read) for want, read in raw.items()}}
+        admitted = {**self._admitted, **{want: admit(want, read, self._forms) for want, read in raw.items()}}
         secrets = self._learner.secrets([entry.clues for entry in admitted.values()])
         secrets, stale = (self._secrets, list(raw)) if secrets == self._secrets else (secrets, list(admitted))
         scrubbed = {want: scrub(want, admitted[want], secrets) for want in stale}
@@ -56,14 +58,32 @@ class Snapshot:
         return copy
 
     @property
+    def asked(self) -> dict[Want, None]:
+        return self._asking[0]
+
+    @property
     def misses(self) -> list[Want]:
         """What the checks asked for, and then what redaction needs."""
         sources = sources_to_read((entry.clues for entry in self._admitted.values()), self.asked)
         return [want for want in dict.fromkeys((*self.asked, *sources)) if want not in self.reads]
 
     def get(self, want: Want) -> Read:
-        self.asked[want] = None
-        return self.reads.get(want, NOT_FETCHED)
+        want, read = (want, read) if (read := self.reads.get(want)) else self._in_a_list(want)
+        self._asking[-1][want] = None
+        return read
+
+    def _in_a_list(self, want: Want) -> tuple[Want, Read]:
+        """An object in a list needs no read of its own. Returns the read that answers.
+
+        A list with no selector is not searched for secrets, so only one of Services, which have none, will do.
+        """
+        for listed, read in self.reads.items() if want.name else ():
+            is_as_good = listed.labels or listed.kind == "Service"
+            if is_as_good and (listed.kind, listed.namespace) == (want.kind, want.namespace):
+                items = read.items if isinstance(read, Found) else ()
+                if found := tuple(item for item in items if item["metadata"].get("name") == want.name):
+                    return listed, Found(found)
+        return want, NOT_FETCHED
 
     def one(self, kind: str, namespace: str, name: str) -> Json | None:
         items = self.many(Want(kind, namespace, name)) if name else None
@@ -78,8 +98,18 @@ class Snapshot:
         return read.items if isinstance(read, Found) else None
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keeps costly pure work across the rounds of one diagnosis. `compute` must not call `get`."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        result: T = self._memo[key]
+        """Keeps pure work across the rounds of one diagnosis, once all that it asks of this snapshot has been read.
+
+        `compute` must ask for itself: a read that it takes from some object's cache would go unnoticed.
+        """
+        if not (known := self._memo.get(key)):
+            self._asking.append(wants := dict[Want, None]())
+            try:
+                known = compute(), wants
+            finally:
+                self._asking.pop()
+            if all(want in self.reads for want in wants):
+                self._memo[key] = known
+        self._asking[-1].update(known[1])
+        result: T = known[0]
         return result

@@ -9,6 +9,7 @@ from knowledge.redact.characters import printable
 
 # Every secret's name holds one of these.
 STEMS = "pass|pw|secret|token|cred|auth|salt|cookie|key|pat|psk"
+_ENDING = 40
 _LONGEST_NAME = 253
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _HAS_STEM = re.compile(STEMS)
@@ -76,13 +77,17 @@ def names_an_address(name: str) -> bool:
 
 def names_something_public(name: str) -> bool:
     """A host, a user or a database is evidence, even where a Secret supplies it."""
+    return _ends_like_something_public(name[-_ENDING:]) and not is_secret_name(name)
+
+
+@lru_cache(maxsize=4096)
+def _ends_like_something_public(name: str) -> bool:
     last = _last_word(name)
-    is_public = last in _ABOUT - {"url", "uri"} or last.endswith((*_ACCOUNTS, "host", "port"))
-    return is_public and not is_secret_name(name)
+    return last in _ABOUT - {"url", "uri"} or last.endswith((*_ACCOUNTS, "host", "port"))
 
 
 def _last_word(name: str) -> str:
-    return "".join(_WORD.findall(name[-40:])[-1:]).lower()
+    return "".join(_WORD.findall(name[-_ENDING:])[-1:]).lower()
 
 
 @lru_cache(maxsize=4096)
