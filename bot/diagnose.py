@@ -1,8 +1,7 @@
 """Fetches what `knowledge` wants until it has an answer."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -21,8 +20,6 @@ T = TypeVar("T")
 DEADLINE_SECONDS = 15.0
 # A cycle of five workloads is the deepest trail, at up to four rounds a hop.
 MAX_ROUNDS = 28
-# Reading ahead must leave most of the limit of reads to the engine, which knows better what matters.
-_READS_A_STEP = 12
 
 
 @dataclass(frozen=True)
@@ -40,10 +37,10 @@ async def diagnose(
     earlier: Snapshot | None = None,
     fetched: dict[Want, Read] | None = None,
 ) -> Answer:
+    inquiry = _Inquiry(reader, target, earlier, fetched)
     try:
-        with closing(_Inquiry(reader, target, earlier, fetched)) as inquiry:
-            await inquiry.follow(await inquiry.answer(partial(trails_from, catalog=catalog)))
-            return Answer(await inquiry.answer(partial(engine.diagnose, catalog=catalog)), inquiry.snapshot)
+        await inquiry.follow(await inquiry.answer(partial(trails_from, catalog=catalog)))
+        return Answer(await inquiry.answer(partial(engine.diagnose, catalog=catalog)), inquiry.snapshot)
     except OverBudget as error:
         took = str(error)
     try:
@@ -64,8 +61,8 @@ async def evaluate(
 
     Nor is what the caller has just `fetched`. Raises OverBudget.
     """
-    with closing(_Inquiry(reader, target, earlier, fetched)) as inquiry:
-        return await inquiry.answer(question), inquiry.snapshot
+    inquiry = _Inquiry(reader, target, earlier, fetched)
+    return await inquiry.answer(question), inquiry.snapshot
 
 
 class _Inquiry:
@@ -84,11 +81,11 @@ class _Inquiry:
 
     async def answer(self, question: Callable[[Snapshot], T]) -> T:
         """Asks again after each round of reads, until nothing is missing or no more may be read."""
-        result, misses = await self._ask(question)
+        result = await self._ask(question)
         for _ in range(MAX_ROUNDS):
-            if not await self._fetch(misses):
+            if not await self._fetch(self.snapshot.misses):
                 break
-            result, misses = await self._ask(question)
+            result = await self._ask(question)
         return result
 
     async def follow(self, trails: list[Trail]) -> None:
@@ -100,32 +97,33 @@ class _Inquiry:
             for task in tasks:
                 task.cancel()
 
-    def close(self) -> None:
-        self._fetcher.close()
-
     async def _follow(self, trail: Trail) -> None:
-        for step in trail:
-            _, misses = await self._ask(step)
-            await self._fetch(misses[:_READS_A_STEP])
+        await self._fetch(trail.wants)
+        if trail.then:
+            await asyncio.sleep(0)  # What another trail has just asked for is sent first.
+            await self.follow(await self._ask(trail.then))
 
-    async def _ask(self, question: Callable[[Snapshot], T]) -> tuple[T, list[Want]]:
+    async def _ask(self, question: Callable[[Snapshot], T]) -> T:
         async with self._turn:
-            began, arrived, self._arrived = self._clock(), self._arrived, {}
-            result, self.snapshot, misses = await self._budget.run(partial(_ask, question, self.snapshot, arrived))
+            began, arrived = self._clock(), self._arrived.copy()
+            result, self.snapshot = await self._budget.run(partial(_ask, question, self.snapshot, arrived))
+            self._arrived = {want: read for want, read in self._arrived.items() if want not in arrived}
             self._deadline += self._clock() - began  # The wait for another diagnosis is not the API server's delay.
-        return result, misses
+        return result
 
     async def _fetch(self, wants: list[Want]) -> bool:
         """Returns whether any was read."""
         # No round may take all the time that is left, or one slow read would end the trail for the rest.
         seconds = (self._deadline - self._clock()) / 2
-        reads = await self._fetcher.fetch(wants, seconds) if seconds > 0 else {}
-        self._arrived |= reads
+        reads = await self._fetcher.fetch(self._unseen(wants), seconds) if seconds > 0 else {}
+        self._arrived |= {want: reads[want] for want in self._unseen(reads)}
         return bool(reads)
 
+    def _unseen(self, wants: Iterable[Want]) -> list[Want]:
+        """Another trail may have brought some meanwhile."""
+        return [want for want in wants if want not in self._arrived and want not in self.snapshot.reads]
 
-def _ask(
-    question: Callable[[Snapshot], T], snapshot: Snapshot, arrived: dict[Want, Read]
-) -> tuple[T, Snapshot, list[Want]]:
-    snapshot = snapshot.extended({want: read for want, read in arrived.items() if want not in snapshot.reads})
-    return question(snapshot), snapshot, snapshot.misses
+
+def _ask(question: Callable[[Snapshot], T], snapshot: Snapshot, arrived: dict[Want, Read]) -> tuple[T, Snapshot]:
+    snapshot = snapshot.extended(arrived)
+    return question(snapshot), snapshot

@@ -1,4 +1,4 @@
-"""The reads of one question. Each is made once, however many ask for it."""
+"""The reads of one question. Callers that want the same one at once share it."""
 
 import asyncio
 from collections.abc import Sequence
@@ -17,25 +17,25 @@ class Fetcher:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._left = reader, MAX_CHARACTERS
         self._slots = asyncio.Semaphore(_READS_AT_ONCE)
-        self._reads: dict[Want, asyncio.Task[Read]] = {}
+        self._in_flight: dict[Want, asyncio.Task[Read]] = {}
+        self._reads_left = MAX_READS
 
     async def fetch(self, wants: Sequence[Want], seconds: float) -> dict[Want, Read]:
         """Leaves out what is past the limit of reads."""
-        for want in wants:
-            if want not in self._reads and len(self._reads) < MAX_READS:
-                self._reads[want] = asyncio.create_task(self._read_in_time(want, seconds))
-        return {want: await self._reads[want] for want in wants if want in self._reads}
-
-    def close(self) -> None:
-        for task in self._reads.values():
-            task.cancel()
-
-    async def _read_in_time(self, want: Want, seconds: float) -> Read:
+        for want in [want for want in wants if want not in self._in_flight][: self._reads_left]:
+            self._in_flight[want] = asyncio.create_task(self._read(want))
+            self._reads_left -= 1
+        if not (tasks := {want: self._in_flight[want] for want in wants if want in self._in_flight}):
+            return {}
         try:
-            async with asyncio.timeout(seconds):
-                return await self._read(want)
-        except TimeoutError:
-            return _LATE
+            await asyncio.wait(tasks.values(), timeout=seconds)
+            return {
+                want: task.result() if task.done() and not task.cancelled() else _LATE for want, task in tasks.items()
+            }
+        finally:
+            for want, task in tasks.items():
+                task.cancel()
+                self._in_flight.pop(want, None)
 
     async def _read(self, want: Want) -> Read:
         """One pod can name any number of ConfigMaps of 1 MiB each, so a question may hold only so much of them."""

@@ -1,24 +1,28 @@
 """From what a person asked for to one pod or workload, or to the reason why not.
 
-Every reading is tried as an exact name before any is searched for, so `pod ns` costs one read.
+Every reading is tried as an exact name before any is searched for, so `pod ns` costs one round trip.
 """
 
 import asyncio
+import re
 from dataclasses import replace
 
 from bot.cluster.reader import Reader
 from bot.lookup.model import Lookup, Resolved, Unresolved
 from bot.lookup.search import MOST_KEPT, Candidate, Fit, Search
-from knowledge.model import Found, Target, Unread, Want
+from knowledge.model import Found, Read, Target, Unread, Want
+from knowledge.objects.workloads import controller_of
 from knowledge.prose import code
 from knowledge.reads.kinds import NOT_SERVED
 
 DEADLINE_SECONDS = 30.0
+_OF_A_DEPLOYMENT = re.compile(r"(?P<replica_set>(?P<deployment>.{1,63})-[b-df-hj-np-tv-z0-9]{6,10})-[a-z0-9]{5}")
 
 
 async def resolve(reader: Reader, lookup: Lookup, seconds: float = DEADLINE_SECONDS) -> Resolved | Unresolved:
     try:
-        outcome = await asyncio.wait_for(_resolve(reader, lookup), seconds)
+        async with asyncio.timeout(seconds):
+            outcome = await _resolve(reader, lookup)
     except TimeoutError:
         return _unread(lookup, Unread(f"the search took over {seconds:g} s; an exact pod and namespace need none"))
     if isinstance(outcome, Resolved):
@@ -65,8 +69,9 @@ async def _exactly(reader: Reader, lookup: Lookup) -> Resolved | Unresolved | Un
     kind = lookup.kind or "Pod"
     if lookup.namespace:
         want = Want(kind, lookup.namespace, lookup.name)
-        if isinstance(read := await reader.read(want), Found):
-            return Resolved(Target(reader.cluster, lookup.namespace, kind, lookup.name), reads={want: read})
+        reads = await _with_its_deployment(reader, want)
+        if isinstance(read := reads[want], Found):
+            return Resolved(Target(reader.cluster, lookup.namespace, kind, lookup.name), reads=reads)
         return read if isinstance(read, Unread) and not _needs_its_pods(lookup, read) else None
     namesakes, gap = await _namesakes(reader, lookup)
     if len(namesakes) > 1:
@@ -75,6 +80,21 @@ async def _exactly(reader: Reader, lookup: Lookup) -> Resolved | Unresolved | Un
     if namesakes:
         return Resolved(namesakes[0], _gap_note(gap))
     return gap if gap and not (gap.forbidden or _needs_its_pods(lookup, gap)) else None
+
+
+async def _with_its_deployment(reader: Reader, want: Want) -> dict[Want, Read]:
+    """A generated name gives the pod's Deployment away, and reading both at once spares the diagnosis a round trip."""
+    if not (want.kind == "Pod" and (named := _OF_A_DEPLOYMENT.fullmatch(want.name))):
+        return {want: await reader.read(want)}
+    guess = Want("Deployment", want.namespace, named["deployment"])
+    guessed = asyncio.create_task(reader.read(guess))
+    try:
+        read = await reader.read(want)
+        owner = controller_of(read.items[0]) if isinstance(read, Found) else {}
+        is_right = (owner.get("kind"), owner.get("name")) == ("ReplicaSet", named["replica_set"])
+        return {want: read, guess: await guessed} if is_right else {want: read}
+    finally:
+        guessed.cancel()
 
 
 def _needs_its_pods(lookup: Lookup, read: Unread) -> bool:

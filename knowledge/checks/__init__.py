@@ -100,7 +100,7 @@ _FOR_A_CUT_PASTE: tuple[Check, ...] = (
 
 
 def investigate(case: Case) -> Ranking:
-    findings = live_symptoms(case)
+    findings = weighed_symptoms(case)
     lead = lead_among(findings)
     findings += filter(None, (check(case, lead) for check in (_FOR_A_CUT_PASTE if case.pod.is_cut else CHECKS)))
     findings = [after_init.fitted_to_application(case, finding) for finding in findings]
@@ -115,7 +115,7 @@ def investigate(case: Case) -> Ranking:
     return ranking
 
 
-def live_symptoms(case: Case) -> list[Finding]:
+def weighed_symptoms(case: Case) -> list[Finding]:
     """Those that the container has got past are set aside."""
     return after_init.with_own_start_set_aside(case, with_survived_set_aside(case, symptom_findings(case)))
 

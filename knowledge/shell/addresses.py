@@ -101,6 +101,11 @@ def is_client(command: Command) -> bool:
     return is_probe(command) or command.program in (*_FETCHERS, *_CLIENT_PORTS)
 
 
+def names_a_client(text: str) -> bool:
+    """A guess at `is_client`, for a script that has not been read yet."""
+    return not set(re.findall(r"[\w-]+", text)).isdisjoint((*_PROBES, *_FETCHERS, *_CLIENT_PORTS))
+
+
 def host_operand(command: Command) -> str:
     """The word that a client takes for a bare host name, as it stands."""
     operands = list(_operands(command))

@@ -7,6 +7,7 @@ import shlex
 import ssl
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -16,9 +17,12 @@ from bot.cluster import api
 from bot.cluster.access import Access
 from bot.cluster.clusters import Clusters
 from bot.config.settings import Settings
+from bot.diagnose import evaluate
 from bot.lookup.answers import answer_for
 from bot.lookup.model import Lookup
+from knowledge import engine
 from knowledge.logs.catalog import load_catalog
+from knowledge.model import Target
 from knowledge.reads.kinds import KINDS, LOG
 from tests.support.slack import BOT_TOKEN
 
@@ -46,11 +50,17 @@ class _Recorder:
 
 
 async def rounds_of_reads(kubeconfig, namespace, pod):
-    """What the bot's own code reads for `/initdiag POD NAMESPACE`."""
+    """What the bot reads for `/initdiag POD NAMESPACE`, in rounds that each need the one before.
+
+    The bot's own reads overlap, so the rounds are those of the engine alone. A read counts only if both make it.
+    """
+    catalog = load_catalog()
     async with Clusters(Settings.model_construct(kubeconfig=str(kubeconfig))) as clusters:
-        recorder = _Recorder(clusters.reader(None, Access()))
-        await answer_for(recorder, Lookup(pod, namespace), load_catalog())
-        return recorder.rounds
+        bots, engines = (_Recorder(clusters.reader(None, Access())) for _ in range(2))
+        await answer_for(bots, Lookup(pod, namespace), catalog)
+        await evaluate(engines, Target("", namespace, "Pod", pod), partial(engine.diagnose, catalog=catalog))
+    made = set().union(*bots.rounds)
+    return [[want for want in wants if want in made] for wants in engines.rounds]
 
 
 def kubectl_script(rounds):

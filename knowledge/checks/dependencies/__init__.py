@@ -13,6 +13,7 @@ from knowledge.checks.dependencies.waiting import most_telling
 from knowledge.investigation.case import Case
 from knowledge.investigation.findings import Finding, Proof
 from knowledge.logs.symptom import Symptom
+from knowledge.objects.services import Service
 
 
 def follow(case: Case, lead: Symptom | None) -> Finding | None:
@@ -21,13 +22,10 @@ def follow(case: Case, lead: Symptom | None) -> Finding | None:
     return most_telling(filter(None, (_weighed(wait, _follow(wait)) for wait in waits_of(case, lead))))
 
 
-def ask_for_servers(case: Case, lead: Symptom | None) -> None:
-    """Asks for the first objects that `follow` will need, and judges none."""
-    for wait in waits_of(case, lead):
-        if wait.address.is_loopback:
-            _ = [service.ready for service in others_on_port(wait)[:1]]
-        elif service := service_named(wait):
-            _ = service.ready, service.pods
+def services_dialled(wait: Wait) -> list[Service]:
+    """The Service that the address names, or for a loopback address the only one that may have been meant."""
+    found = others_on_port(wait) if wait.address.is_loopback else list(filter(None, [service_named(wait)]))
+    return found if len(found) == 1 else []
 
 
 def _weighed(wait: Wait, finding: Finding | None) -> Finding | None:

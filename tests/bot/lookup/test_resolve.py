@@ -43,7 +43,27 @@ def ask(clusters):
 @pytest.mark.parametrize(("form", "reads"), [("{} billing", 1), ("{}", 1), ("billing {}", 2), ("{}/billing", 2)])
 async def test_an_exact_name_needs_no_search(kube, app, ask, form, reads):
     assert await ask(form.format(app.pod)) == Resolved(Target("", "billing", "Pod", app.pod))
-    assert len(kube.requests) == reads
+    beside_its_deployment = [request for request in kube.requests if request.name != app.name]
+    assert len(beside_its_deployment) == reads
+
+
+@pytest.mark.parametrize(
+    ("owner", "kinds"),
+    [
+        (owned_by("ReplicaSet", "web-65f8c9d7b"), ["Pod", "Deployment"]),
+        (owned_by("ReplicaSet", "other-65f8c9d7b"), ["Pod"]),
+        (owned_by("Job", "web-65f8c9d7b"), ["Pod"]),
+        ({}, ["Pod"]),
+    ],
+)
+async def test_the_deployment_that_a_name_suggests_is_kept_only_if_the_pod_bears_that_out(kube, ask, owner, kinds):
+    kube.add(make("apps/v1", "Deployment", "shop", "web"), make("v1", "Pod", "shop", "web-65f8c9d7b-lxn7n", owner))
+    assert [want.kind for want in (await ask("web-65f8c9d7b-lxn7n shop")).reads] == kinds
+
+
+async def test_a_deployment_that_cannot_be_read_does_not_hide_its_pod(kube, app, ask):
+    kube.forbid("deployments")
+    assert await ask(f"{app.pod} billing") == Resolved(Target("", "billing", "Pod", app.pod))
 
 
 async def test_the_pod_that_was_found_is_not_read_again_for_its_diagnosis(kube, app, clusters):
