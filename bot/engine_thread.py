@@ -1,4 +1,4 @@
-"""Runs the engine's work beside the event loop, and stops what passes its budget.
+"""Runs the engine's work, beside the event loop unless it is quick, and stops what passes its budget.
 
 The engine counts its own work, so that one snapshot always gets one answer. This is the backstop for what it fails to
 count. There is one thread: more would share the interpreter's lock, and the engine's caches are not made for them. A
@@ -11,10 +11,12 @@ import mmap
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+
+from bot.quick_try import TooSlow, can_try, try_quickly
 
 T = TypeVar("T")
 SECONDS = 10.0
@@ -39,17 +41,23 @@ class Budget:
     """The processor time that one question has spent, over all its rounds."""
 
     spent: float = 0
+    _is_quick: bool = True
 
     async def run(self, work: Callable[[], T]) -> T:
-        """Raises OverBudget. `work` may be stopped at any point, so it must be pure, and take no lock."""
-        job = _Job(work)
-        is_idle = all(earlier.done() for earlier in tuple(_in_hand))
+        """Raises OverBudget. `work` may be stopped anywhere and begun again, so it must be pure, and take no lock."""
+        if self._is_quick and self.spent <= SECONDS and can_try() and all(job.done() for job in tuple(_in_hand)):
+            began = time.thread_time()
+            try:
+                return try_quickly(work, _IN_PLACE_SECONDS)
+            except TooSlow:
+                self._is_quick = False
+            finally:
+                self.spent += time.thread_time() - began
+        return await self._run_beside(_Job(work))
+
+    async def _run_beside(self, job: "_Job[T]") -> T:
         _in_hand.add(submitted := _THREAD.submit(job.run))
         submitted.add_done_callback(_in_hand.discard)
-        # Most rounds take a few milliseconds. Waiting for those in place spares each a turn of a busy event loop.
-        if is_idle and wait([submitted], _IN_PLACE_SECONDS).done and self.spent <= SECONDS:
-            self.spent += job.seconds
-            return submitted.result()
         future = asyncio.wrap_future(submitted)
         try:
             while self.spent + job.seconds <= SECONDS:
@@ -82,9 +90,10 @@ class _Job(Generic[T]):
                 self._began, self._thread = _processor_time(thread), thread
             return self._work()
         finally:
+            # A stop that came late lands in the call below, and so cannot hit the next job. It is not withdrawn,
+            # since after that Python 3.11 hangs under any debugger or tracer.
             with self._lock:
                 self._took, self._thread = _processor_time(thread) - self._began, None
-                _raise_in(thread, None)  # A stop that came too late must not hit the next job.
 
     def stop(self) -> None:
         with self._lock:
@@ -113,8 +122,8 @@ def _stop(job: _Job[T], submitted: Future[T]) -> None:
         asyncio.get_running_loop().call_later(_STOP_AGAIN_SECONDS, _stop, job, submitted)
 
 
-def _raise_in(thread: int, kind: type[BaseException] | None) -> None:
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), kind and ctypes.py_object(kind))
+def _raise_in(thread: int, kind: type[BaseException]) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(kind))
 
 
 def _processor_time(thread: int) -> float:
