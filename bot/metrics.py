@@ -48,4 +48,5 @@ def count_diagnosis(diagnosis: Diagnosis) -> None:
 
 def count_read(cluster: str, outcome: str) -> None:
     CLUSTER_READS.labels(cluster, outcome).inc()
-    UPSTREAM_ERRORS.labels("kubernetes").inc(outcome not in ("found", "absent"))
+    if outcome not in ("found", "absent"):
+        UPSTREAM_ERRORS.labels("kubernetes").inc()

@@ -11,9 +11,12 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 import aiohttp
 from kubernetes.aio.client import ApiClient
+from pydantic_core import from_json
+from yarl import URL
 
 from bot.cluster.credentials import Credentials, load_credentials
 from bot.cluster.errors import ClusterError
@@ -22,6 +25,7 @@ from knowledge.prose import code
 
 _POOL_SIZE = 64
 _CHUNK_BYTES = 64 * 1024
+_NO_LIMITS = aiohttp.ClientTimeout()
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Timeouts:
 
 @dataclass(frozen=True)
 class Request:
-    """`path` has `{placeholders}` for `names`, which the client quotes. With `tail`, only that many bytes are kept."""
+    """`path` has `{placeholders}` for `names`, which are quoted. With `tail`, only that many bytes are kept."""
 
     path: str
     names: dict[str, str] = field(default_factory=dict)
@@ -61,8 +65,8 @@ class Reply:
     def json(self) -> Json:
         """The result is empty where the body is not a JSON object, as a proxy's error page is not."""
         try:
-            document = json.loads(self.data)
-        except (ValueError, RecursionError):
+            document = from_json(self.data)
+        except ValueError:
             return {}
         return document if isinstance(document, dict) else {}
 
@@ -115,7 +119,7 @@ class Connection:
         with _failures(credentials, self._timeouts.read):
             async with ApiClient(credentials.configuration) as client:
                 async with asyncio.timeout(self._timeouts.read):
-                    opened = await _open(client, request, credentials, aiohttp.ClientTimeout())
+                    opened = await _open(client, request, credentials)
                     refusal = None if opened.status == 200 else Reply(opened.status, await opened.read())
                 async with opened as response:
                     if refusal:
@@ -195,18 +199,14 @@ class Connection:
             return Reply(response.status, bytes(kept), cut)
 
 
-async def _open(
-    client: Any, request: Request, credentials: Credentials, limits: aiohttp.ClientTimeout | None = None
-) -> aiohttp.ClientResponse:
-    serialized = await client.param_serialize(
-        "GET" if request.body is None else "POST",
-        request.path,
-        path_params=request.names,
-        query_params=list(request.query.items()),
-        header_params={"Accept": "application/json, */*", **credentials.headers},
-        body=request.body,
-    )
-    response: aiohttp.ClientResponse = (await client.call_api(*serialized, _request_timeout=limits)).response
+async def _open(client: Any, request: Request, credentials: Credentials) -> aiohttp.ClientResponse:
+    """The caller sets the time limit."""
+    path = request.path.format_map({key: quote(name, safe="") for key, name in request.names.items()})
+    url = URL(credentials.configuration.host + path).with_query(request.query)
+    headers = {"Accept": "application/json, */*", **client.default_headers, **credentials.headers}
+    method = "GET" if request.body is None else "POST"
+    sent = await client.call_api(method, url, headers, request.body, _request_timeout=_NO_LIMITS)
+    response: aiohttp.ClientResponse = sent.response
     return response
 
 
@@ -222,17 +222,19 @@ async def _lines(content: aiohttp.StreamReader, silence: float) -> AsyncIterator
 
 @contextmanager
 def _failures(credentials: Credentials, seconds: float) -> Iterator[None]:
-    server = f"the API server {code(credentials.configuration.host.rpartition('@')[2])}"
+    def server() -> str:
+        return f"the API server {code(credentials.configuration.host.rpartition('@')[2])}"
+
     try:
         yield
     except TimeoutError:
-        raise ClusterError(f"{server} gave no answer in {seconds:g} s") from None
+        raise ClusterError(f"{server()} gave no answer in {seconds:g} s") from None
     except aiohttp.ClientSSLError:
-        raise ClusterError(f"TLS with {server} failed; check the kubeconfig's certificate authority") from None
+        raise ClusterError(f"TLS with {server()} failed; check the kubeconfig's certificate authority") from None
     except aiohttp.ClientConnectorError:
-        raise ClusterError(f"{server} cannot be reached") from None
+        raise ClusterError(f"{server()} cannot be reached") from None
     except (aiohttp.ClientError, OSError, ValueError, RuntimeError) as error:
-        raise ClusterError(f"the request to {server} failed ({type(error).__name__})") from None
+        raise ClusterError(f"the request to {server()} failed ({type(error).__name__})") from None
 
 
 def _sign_in_failure(error: Exception) -> str:

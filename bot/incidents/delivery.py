@@ -7,8 +7,7 @@ Threads go in order of urgency, and one is leased only when Slack has room for w
 for an edit: an edit that cannot be made now is left for a later turn.
 """
 
-import hashlib
-import json
+import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -161,11 +160,13 @@ class Delivery:
     async def _catch_up(self) -> None:
         """The card goes first, since editing it is also how its deletion is noticed."""
         board, now = self._board, self._drawn_at
-        card, details = cards.card(board, now), None if self._posted.details_deleted else cards.details(board, now)
-        # Under someone else's message, the answer is one reply.
-        if details and self._thread.root_ts != self._thread.card_ts:
-            card, details = combined(card, details), None
-        await self._show_card(card)
+        card = cards.card(board, now)
+        if self._thread.root_ts == self._thread.card_ts:
+            _, details = await asyncio.gather(self._show_card(card), self._draw_details())
+        else:
+            # Under someone else's message, the answer is one reply.
+            inside, details = await self._draw_details(), None
+            await self._show_card(combined(card, inside) if inside else card)
         if details:
             await self._show_details(details)
         for reply_id, reply in board.replies:
@@ -174,30 +175,34 @@ class Delivery:
                 self._replied[reply_id], _ = await self._post(message, f"{board.thread.id}.reply.{reply_id}")
                 await self._checkpoint()
 
+    async def _draw_details(self) -> Message | None:
+        await asyncio.sleep(0)  # The card goes out first, and these are drawn while Slack has it.
+        return None if self._posted.details_deleted else cards.details(self._board, self._drawn_at)
+
     async def _show_card(self, card: Message) -> None:
         if not self._thread.card_ts:
             ts, shown = await self._post(card, tags(self._thread.id, self._posted.generation)[0])
             self._thread = replace(self._thread, card_ts=ts, root_ts=self._thread.root_ts or ts)
             self._posted = replace(self._posted, card_hash=shown)
             await self._checkpoint()
-        if self._posted.card_hash != _hash(card) and await self._edit(self._thread.card_ts, card, harmless=_FROZEN):
-            self._posted = replace(self._posted, card_hash=_hash(card))
+        if self._posted.card_hash != card.digest and await self._edit(self._thread.card_ts, card, harmless=_FROZEN):
+            self._posted = replace(self._posted, card_hash=card.digest)
 
     async def _show_details(self, details: Message) -> None:
         if not self._posted.details_ts:
             ts, shown = await self._post(details, tags(self._thread.id, self._posted.generation)[1])
             self._posted = replace(self._posted, details_ts=ts, details_hash=shown)
-        is_stale = self._posted.details_hash != _hash(details)
+        is_stale = self._posted.details_hash != details.digest
         # Details that someone deleted stay deleted: they may have shown too much.
         if is_stale and await self._edit(self._posted.details_ts, details, harmless=_FROZEN + _GONE):
-            self._posted = replace(self._posted, details_hash=_hash(details))
+            self._posted = replace(self._posted, details_hash=details.digest)
 
     async def _post(self, message: Message, tag: str) -> tuple[str, str]:
         """Returns its ts and the hash of what it shows, which is unknown for a message that an earlier try posted."""
         thread = self._thread
         since = thread.created_at if self._lease.attempts > 1 else None
         sent = await self._service.slack.post_once(thread.channel, message, thread.root_ts, tag, since, self._urgent)
-        return sent.ts, "" if sent.was_found else _hash(message)
+        return sent.ts, "" if sent.was_found else message.digest
 
     async def _edit(self, ts: str, message: Message, harmless: tuple[str, ...]) -> bool:
         """Returns False if the edit is left for later."""
@@ -239,7 +244,3 @@ class Delivery:
     def _is_wanted(self) -> bool:
         """A deleted parent is posted again only while there is something left to tell."""
         return self._board.is_live or bool(self._board.replies)
-
-
-def _hash(message: Message) -> str:
-    return hashlib.sha256(json.dumps([message.text, message.blocks]).encode()).hexdigest()[:16]

@@ -4,11 +4,13 @@ A message is a list of parts, each able to draw itself with fewer items. `fit` s
 whole is within Slack's limits, and says what it left out. Text arguments are mrkdwn from `bot.slack.text`.
 """
 
+import hashlib
 import json
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from bot.slack.text import label, length
 from knowledge.model import Json
@@ -46,6 +48,10 @@ class Message:
     text: str
     blocks: list[Json]
     parts: tuple[Part, ...] = field(compare=False, repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.text, self.blocks]).encode()).hexdigest()[:16]
 
     def shorter(self) -> "Message":
         """Returns the message at about half its size, for a retry after `msg_blocks_too_long`."""
@@ -122,10 +128,14 @@ def fit(text: str, parts: Sequence[Part], budget: int = BUDGET) -> Message:
         raise ValueError(f"a notification text holds 1 to {MAX_FALLBACK} characters, not {length(text)}")
     shown = [part.items for part in parts]
 
-    def too_big_with(index: int, items: int) -> bool:
-        blocks = _draw(parts, [*shown[:index], items, *shown[index + 1 :]])
+    def too_big(blocks: list[Json]) -> bool:
         return len(blocks) > MAX_BLOCKS or size(blocks) > budget
 
+    def too_big_with(index: int, items: int) -> bool:
+        return too_big(_draw(parts, [*shown[:index], items, *shown[index + 1 :]]))
+
+    if not too_big(everything := _draw(parts, shown)):
+        return Message(text, everything, tuple(parts))
     order = sorted(range(len(parts)), key=lambda index: (parts[index].rank, -index))
     for index, floor in [*((index, parts[index].least) for index in order), *((index, 0) for index in order)]:
         if not too_big_with(index, shown[index]):

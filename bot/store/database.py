@@ -121,7 +121,8 @@ def _sqlite(url: URL) -> Engine:
     if url.database in (None, "", ":memory:"):
         raise StoreError("SQLite needs a file, as in sqlite:///initdiag.db")
     # With no isolation level the driver begins nothing by itself, which leaves BEGIN to `_transact`.
-    engine = create_engine(url, connect_args={"isolation_level": None, "timeout": 5})
+    # The last connection goes first, since a write through one empties the page cache of every other.
+    engine = create_engine(url, connect_args={"isolation_level": None, "timeout": 5}, pool_use_lifo=True)
 
     @event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:

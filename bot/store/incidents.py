@@ -24,6 +24,7 @@ _TIMELINE = (
     .where(timeline.c.incident_id == bindparam("id"))
     .order_by(timeline.c.id)
 )
+_RECORD = insert(timeline)
 _ALERTS_BY_FIRING = (
     select(alerts.c.firing, func.count())
     .where(alerts.c.incident_id == bindparam("id"))
@@ -84,7 +85,7 @@ def set_status(db: Connection, incident_id: str, status: Status) -> None:
 
 def record(db: Connection, incident_id: str, entry: Entry) -> None:
     row = {"kind": str(entry.kind), "at": entry.at, "user_id": entry.user, "data": json.dumps(entry.data)}
-    db.execute(insert(timeline), row | {"incident_id": incident_id})
+    db.execute(_RECORD, row | {"incident_id": incident_id})
 
 
 def prompt(db: Connection, incident_id: str, *, check_at: datetime | None = None) -> None:

@@ -11,6 +11,7 @@ from bot.store.codec import decode, encode
 from bot.store.schema import incidents, replies, threads
 
 _AS_IN_THREAD = ("id", "channel", "created_at", "incident_id", "host_id", "root_ts", "card_ts")
+_ADD = insert(threads)
 _OLDEST_FIRST = select(threads).order_by(threads.c.created_at, threads.c.id)
 _OF_INCIDENT = _OLDEST_FIRST.where(threads.c.incident_id == bindparam("incident_id"))
 _OF_INCIDENT_IN = _OF_INCIDENT.where(threads.c.channel == bindparam("channel"))
@@ -68,7 +69,7 @@ def about(db: Connection, channel: str, topic: str, *forms: Form) -> Thread | No
 def add(db: Connection, thread: Thread, **columns: Any) -> None:
     row = {name: getattr(thread, name) for name in _AS_IN_THREAD}
     row |= {"form": thread.form.value, "content": thread.view and encode(thread.view)}
-    db.execute(insert(threads), row | columns)
+    db.execute(_ADD, row | columns)
 
 
 def change(db: Connection, thread_id: str, **columns: Any) -> None:

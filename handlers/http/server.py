@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeVar
 
+import uvloop
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from slack_bolt.adapter.aiohttp import to_aiohttp_response
@@ -37,7 +38,7 @@ T = TypeVar("T")
 def run_server() -> None:
     settings = load_settings()
     configure_logging()
-    asyncio.run(_run_until_signalled(settings))
+    uvloop.run(_run_until_signalled(settings))
 
 
 async def _run_until_signalled(settings: Settings) -> None:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.cluster.reader import Reader
 from bot.lookup.answers import answer_for
@@ -34,14 +35,13 @@ def question_in(text: str) -> Question:
 
 async def answer_words(service: Service, asker: Asker, text: str) -> str:
     """Returns the outcome, for the log."""
-    question, lookup = question_in(text), None
+    words, lookup = _Words(service, asker, text), None
     try:
         lookup = parse_lookup(text)
     except BadRequest:
         # A slip in a command is told as one. Only a sentence is not.
-        if not question.topics and (not asker.thread_ts or _AS_IN_KUBECTL.search(text)):
+        if not words.question.topics and (not asker.thread_ts or _AS_IN_KUBECTL.search(text)):
             raise
-    words = _Words(service, asker, text, question)
     return (await words.as_name(lookup) if lookup else None) or await words.as_question()
 
 
@@ -50,7 +50,10 @@ class _Words:
     service: Service
     asker: Asker
     text: str
-    question: Question
+
+    @cached_property
+    def question(self) -> Question:
+        return question_in(self.text)
 
     async def as_name(self, lookup: Lookup) -> str | None:
         """Returns None, having said nothing, where the words are better taken as a question."""
@@ -74,8 +77,8 @@ class _Words:
 
     async def _may_be_name(self, reader: Reader, lookup: Lookup) -> bool:
         """In a conversation, "ok" is not the start of `okta-proxy`. A workload called `history` keeps its name."""
-        is_talk = self.question.topics or self.question.is_small_talk
-        if not (is_talk and self.asker.thread_ts) or await self._is_placed(reader, lookup):
+        is_talk = self.asker.thread_ts and (self.question.topics or self.question.is_small_talk)
+        if not is_talk or await self._is_placed(reader, lookup):
             return True
         if "?" in self.text:
             return False

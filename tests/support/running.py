@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import uvloop
 from sqlalchemy import select, true
 
 from bot.config.settings import Settings
@@ -67,7 +68,7 @@ class Running:
         }
         self.settings = Settings(**(defaults | settings))
         self._stack = AsyncExitStack()
-        self._loop = asyncio.new_event_loop()
+        self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     def start(self):

@@ -8,12 +8,13 @@ from sqlalchemy import true
 
 from bot.config.settings import SettingsError
 from bot.config.timing import Timing
-from bot.model import Phase, Status
+from bot.model import Form, Phase, Status, Thread, View
 from bot.serve.startup import open_store
-from bot.store import incidents, leases, schema
+from bot.store import incidents, leases, schema, threads
 from bot.store.codec import decode, encode
 from bot.store.database import StoreError
 from knowledge.model import Target
+from tests.support.diagnoses import diagnosis
 from tests.support.workloads import OUT_OF_MEMORY
 
 WORKLOAD = Target("prod", "billing", "Deployment", "api")
@@ -44,6 +45,21 @@ async def test_the_database_itself_allows_one_current_incident_a_workload(store,
     await store.write(lambda db: create(db, clock))
     with pytest.raises(StoreError, match=r"(?i)unique"):
         await store.write(lambda db: create(db, clock))
+
+
+async def test_an_open_incident_is_found_for_a_channel_with_that_channels_thread_alone(store, clock):
+    incident = await store.write(lambda db: create(db, clock))
+    for channel in ("C1", "C2"):
+        thread = Thread(f"in-{channel}", channel, Form.OWN, clock(), incident.id, view=View(diagnosis()))
+        await store.write(lambda db, thread=thread: threads.add(db, thread))
+
+    def seen(db):
+        found = (incidents.open_in(db, WORKLOAD, channel) for channel in ("C2", "C3"))
+        return [each and [thread.id for thread in each.threads] for each in found]
+
+    assert await store.read(seen) == [["in-C2"], []]
+    await store.write(lambda db: incidents.set_status(db, incident.id, replace(incident.status, phase=Phase.RECOVERED)))
+    assert await store.read(seen) == [None, None]
 
 
 async def test_a_lease_excludes_others_until_it_lapses_and_then_fences_its_holder(store, clock):
