@@ -40,7 +40,8 @@ def trails_from(snapshot: Snapshot, catalog: Catalog) -> list[Trail]:
     """There are none unless the target has a pod that is stuck in init."""
     if isinstance(subject_of(snapshot), NoPod):
         return []
-    return [trail for step in (_settings, _log, _owner) for trail in _take(step, catalog, snapshot.extended({}))]
+    trails = (trail for step in (_settings, _owner, _log) for trail in _take(step, catalog, snapshot.extended({})))
+    return sorted(trails, key=lambda trail: trail.then is None)  # Reads that lead to others are sent first.
 
 
 def _take(step: _Step, catalog: Catalog, snapshot: Snapshot) -> list[Trail]:
