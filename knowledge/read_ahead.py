@@ -38,6 +38,7 @@ _Step = Callable[[Case], list[Trail]]
 
 def trails_from(snapshot: Snapshot, catalog: Catalog) -> list[Trail]:
     """There are none unless the target has a pod that is stuck in init."""
+    # The steps ask copies of the snapshot, so only this tells the caller what must be read to find the pod.
     if isinstance(subject_of(snapshot), NoPod):
         return []
     trails = (trail for step in (_settings, _owner, _log) for trail in _take(step, catalog, snapshot.extended({})))

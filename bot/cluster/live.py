@@ -47,10 +47,14 @@ class LiveReader:
         """A list is whole or Unread: a part of one would pass for proof that the rest does not exist."""
         if want.name:
             return self._refusal(want) or (await self._fetch(want)).read
-        if want.namespace and not self._refusal(want):
-            first = await self._fetch(want)
-            return await _joined(self._follow(want, first)) if first.token else first.read
-        return await _joined(self.pages(want))
+        items: list[Json] = []
+        async for page in self.pages(want):
+            if not isinstance(page, Found):
+                return page
+            items += page.items
+            if len(items) > MOST_ITEMS:
+                return Unread(f"there are more than {MOST_ITEMS:,} of them")
+        return Found(tuple(items))
 
     async def pages(self, want: Want) -> AsyncIterator[Read]:
         """An Unread page is a part that is missing. Others may follow it."""
@@ -148,17 +152,6 @@ class LiveReader:
         if self._observer:
             self._observer(self.cluster, page.outcome)
         return page
-
-
-async def _joined(pages: AsyncIterator[Read]) -> Read:
-    items: list[Json] = []
-    async for page in pages:
-        if not isinstance(page, Found):
-            return page
-        items += page.items
-        if len(items) > MOST_ITEMS:
-            return Unread(f"there are more than {MOST_ITEMS:,} of them")
-    return Found(tuple(items))
 
 
 def _outcome(want: Want, read: Read, status: int) -> Outcome:

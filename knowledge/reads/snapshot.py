@@ -68,7 +68,8 @@ class Snapshot:
         return [want for want in dict.fromkeys((*self.asked, *sources)) if want not in self.reads]
 
     def get(self, want: Want) -> Read:
-        want, read = (want, read) if (read := self.reads.get(want)) else self._in_a_list(want)
+        if (read := self.reads.get(want)) is None:
+            want, read = self._in_a_list(want)
         self._asking[-1][want] = None
         return read
 

@@ -40,6 +40,7 @@ _LOOKUPS = ("nslookup", "dig", "host", "getent", "ping")
 _FETCHERS = ("curl", "wget")
 _TAKE_A_VALUE = {"-w", "-i", "-q", "-s", "-W", "-c", "-t", "-o", "-O", "-H", "-X", "-T", "-m", "-u", "-d", "-P"}
 _PROBES = (*_NETCATS, *_LOOKUPS, "pg_isready", "mysqladmin", "mariadb-admin", "dockerize", "wait4x")
+_CLIENTS = frozenset((*_PROBES, *_FETCHERS, *_CLIENT_PORTS))
 _NEVER_DIAL = ("echo", "printf", "chown", "sed", "cat", "grep", "awk", "date", "sleep", "install", "test", "[", "[[")
 
 
@@ -98,12 +99,12 @@ def is_probe(command: Command) -> bool:
 
 
 def is_client(command: Command) -> bool:
-    return is_probe(command) or command.program in (*_FETCHERS, *_CLIENT_PORTS)
+    return is_probe(command) or command.program in _CLIENTS
 
 
 def names_a_client(text: str) -> bool:
     """A guess at `is_client`, for a script that has not been read yet."""
-    return not set(re.findall(r"[\w-]+", text)).isdisjoint((*_PROBES, *_FETCHERS, *_CLIENT_PORTS))
+    return not _CLIENTS.isdisjoint(re.findall(r"[\w-]+", text))
 
 
 def host_operand(command: Command) -> str:

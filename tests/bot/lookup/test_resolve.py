@@ -40,11 +40,13 @@ def ask(clusters):
     return lambda text, **access: resolve(clusters.reader("", Access(**access)), parse_lookup(text))
 
 
-@pytest.mark.parametrize(("form", "reads"), [("{} billing", 1), ("{}", 1), ("billing {}", 2), ("{}/billing", 2)])
-async def test_an_exact_name_needs_no_search(kube, app, ask, form, reads):
+@pytest.mark.parametrize(
+    ("form", "reads", "guesses"), [("{} billing", 1, 1), ("{}", 1, 0), ("billing {}", 2, 1), ("{}/billing", 2, 1)]
+)
+async def test_an_exact_name_needs_no_search(kube, app, ask, form, reads, guesses):
     assert await ask(form.format(app.pod)) == Resolved(Target("", "billing", "Pod", app.pod))
-    beside_its_deployment = [request for request in kube.requests if request.name != app.name]
-    assert len(beside_its_deployment) == reads
+    assert len(kube.requests) == reads + guesses
+    assert len(kube.requests_for("deployments")) == guesses
 
 
 @pytest.mark.parametrize(
