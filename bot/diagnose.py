@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -37,10 +38,10 @@ async def diagnose(
     earlier: Snapshot | None = None,
     fetched: dict[Want, Read] | None = None,
 ) -> Answer:
-    inquiry = _Inquiry(reader, target, earlier, fetched)
     try:
-        await inquiry.follow(await inquiry.answer(partial(trails_from, catalog=catalog)))
-        return Answer(await inquiry.answer(partial(engine.diagnose, catalog=catalog)), inquiry.snapshot)
+        with closing(_Inquiry(reader, target, earlier)) as inquiry:
+            await inquiry.follow(await inquiry.answer(partial(trails_from, catalog=catalog), fetched))
+            return Answer(await inquiry.answer(partial(engine.diagnose, catalog=catalog)), inquiry.snapshot)
     except OverBudget as error:
         took = str(error)
     try:
@@ -61,67 +62,61 @@ async def evaluate(
 
     Nor is what the caller has just `fetched`. Raises OverBudget.
     """
-    inquiry = _Inquiry(reader, target, earlier, fetched)
-    return await inquiry.answer(question), inquiry.snapshot
+    with closing(_Inquiry(reader, target, earlier)) as inquiry:
+        return await inquiry.answer(question, fetched), inquiry.snapshot
 
 
 class _Inquiry:
     """One growing snapshot, with the time, the reads and the work that may be spent on it."""
 
-    def __init__(
-        self, reader: Reader, target: Target, earlier: Snapshot | None, fetched: dict[Want, Read] | None
-    ) -> None:
+    def __init__(self, reader: Reader, target: Target, earlier: Snapshot | None) -> None:
         self.snapshot = Snapshot(reader.now(), target, reader.context)
         if earlier and (self.snapshot.at - earlier.at).total_seconds() < DEADLINE_SECONDS:
             self.snapshot = earlier.about(target)
-        self._arrived = dict(fetched or {})
-        self._budget, self._fetcher, self._turn = Budget(), Fetcher(reader), asyncio.Lock()
+        self._budget, self._fetcher = Budget(), Fetcher(reader)
         self._clock = asyncio.get_running_loop().time
         self._deadline = self._clock() + DEADLINE_SECONDS
 
-    async def answer(self, question: Callable[[Snapshot], T]) -> T:
+    async def answer(self, question: Callable[[Snapshot], T], fetched: dict[Want, Read] | None = None) -> T:
         """Asks again after each round of reads, until nothing is missing or no more may be read."""
-        result = await self._ask(question)
+        result = await self._ask(question, await self._fetcher.take_all() | (fetched or {}))
         for _ in range(MAX_ROUNDS):
-            if not await self._fetch(self.snapshot.misses):
+            self._start(self.snapshot.misses)
+            if not (reads := await self._fetcher.take_all()):
                 break
-            result = await self._ask(question)
+            result = await self._ask(question, reads)
         return result
 
     async def follow(self, trails: list[Trail]) -> None:
-        """One trail's steps are worked out while another's reads are on their way."""
-        tasks = [asyncio.create_task(self._follow(trail)) for trail in trails]
-        try:
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
+        """Takes one step at a time, while the reads of the other trails are on their way."""
+        waiting = list(trails)
+        await self._set_out(trails)
+        while waiting:
+            while not (ready := [trail for trail in waiting if not self._fetcher.is_reading(trail.wants)]):
+                await self._fetcher.wait_for_any()
+            waiting.remove(ready[0])
+            if step := ready[0].then:
+                further = await self._ask(step, self._fetcher.take_arrived())
+                waiting += further
+                await self._set_out(further)
 
-    async def _follow(self, trail: Trail) -> None:
-        await self._fetch(trail.wants)
-        if trail.then:
-            await asyncio.sleep(0)  # What another trail has just asked for is sent first.
-            await self.follow(await self._ask(trail.then))
+    def close(self) -> None:
+        self._fetcher.close()
 
-    async def _ask(self, question: Callable[[Snapshot], T]) -> T:
-        async with self._turn:
-            began, arrived = self._clock(), self._arrived.copy()
-            result, self.snapshot = await self._budget.run(partial(_ask, question, self.snapshot, arrived))
-            self._arrived = {want: read for want, read in self._arrived.items() if want not in arrived}
-            self._deadline += self._clock() - began  # The wait for another diagnosis is not the API server's delay.
+    async def _ask(self, question: Callable[[Snapshot], T], reads: dict[Want, Read]) -> T:
+        began = self._clock()
+        result, self.snapshot = await self._budget.run(partial(_ask, question, self.snapshot, reads))
+        self._deadline += self._clock() - began  # The wait for another diagnosis is not the API server's delay.
         return result
 
-    async def _fetch(self, wants: list[Want]) -> bool:
-        """Returns whether any was read."""
-        # No round may take all the time that is left, or one slow read would end the trail for the rest.
-        seconds = (self._deadline - self._clock()) / 2
-        reads = await self._fetcher.fetch(self._unseen(wants), seconds) if seconds > 0 else {}
-        self._arrived |= {want: reads[want] for want in self._unseen(reads)}
-        return bool(reads)
+    async def _set_out(self, trails: list[Trail]) -> None:
+        self._start(want for trail in trails for want in trail.wants)
+        await asyncio.sleep(0)  # The reads are sent before the next step takes the processor.
 
-    def _unseen(self, wants: Iterable[Want]) -> list[Want]:
-        """Another trail may have brought some meanwhile."""
-        return [want for want in wants if want not in self._arrived and want not in self.snapshot.reads]
+    def _start(self, wants: Iterable[Want]) -> None:
+        # No round may take all the time that is left, or one slow read would end the trail for the rest.
+        if (seconds := (self._deadline - self._clock()) / 2) > 0:
+            self._fetcher.start((want for want in wants if want not in self.snapshot.reads), seconds)
 
 
 def _ask(question: Callable[[Snapshot], T], snapshot: Snapshot, arrived: dict[Want, Read]) -> tuple[T, Snapshot]:

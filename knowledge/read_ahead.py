@@ -38,11 +38,10 @@ _Step = Callable[[Case], list[Trail]]
 
 def trails_from(snapshot: Snapshot, catalog: Catalog) -> list[Trail]:
     """There are none unless the target has a pod that is stuck in init."""
-    # The steps ask copies of the snapshot, so only this tells the caller what must be read to find the pod.
     if isinstance(subject_of(snapshot), NoPod):
         return []
-    trails = (trail for step in (_settings, _owner, _log) for trail in _take(step, catalog, snapshot.extended({})))
-    return sorted(trails, key=lambda trail: trail.then is None)  # Reads that lead to others are sent first.
+    # Each is a step of its own, so its reads leave while the next is worked out. Those that lead to others go first.
+    return [Trail([], partial(_take, step, catalog)) for step in (_settings, _owner, _log)]
 
 
 def _take(step: _Step, catalog: Catalog, snapshot: Snapshot) -> list[Trail]:
