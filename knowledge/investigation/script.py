@@ -1,6 +1,7 @@
 """What one container runs: its command and its mounted scripts, read within the budget of the whole diagnosis."""
 
 import posixpath
+import weakref
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -38,7 +39,8 @@ class _Ledger:
     the same answer as a saved snapshot does. A script is read anew only when a round has fetched more of its inputs.
     """
 
-    snapshot: Snapshot | None = None
+    snapshot: weakref.ref[Snapshot] | None = None
+    """The snapshot holds this ledger, and a cycle would keep all its reads until the next garbage collection."""
     budget: Budget = field(default_factory=Budget)
     this_round: dict[tuple[str, ...], Reading] = field(default_factory=dict)
     earlier: dict[tuple[str, ...], _Earlier] = field(default_factory=dict)
@@ -55,8 +57,8 @@ class Script:
     @cached_property
     def reading(self) -> Reading:
         ledger = self.snapshot.memo(_Ledger, _Ledger)
-        if ledger.snapshot is not self.snapshot:
-            ledger.snapshot, ledger.budget, ledger.this_round = self.snapshot, Budget(), {}
+        if not ledger.snapshot or ledger.snapshot() is not self.snapshot:
+            ledger.snapshot, ledger.budget, ledger.this_round = weakref.ref(self.snapshot), Budget(), {}
         key = (self.pod.namespace, self.pod.name, self.container.name, *self.container.argv)
         if key not in ledger.this_round:
             ledger.earlier[key] = self._read(ledger.budget, ledger.earlier.get(key))

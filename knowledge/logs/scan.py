@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, takewhile
 
 import re2
@@ -56,10 +56,20 @@ def read_log(text: str, catalog: Catalog, source: str, *, running: bool) -> Read
     return Reading(raw, scan.lines, tuple(symptoms), scan.final_errors())
 
 
+def _best_match(catalog: Catalog, text: str, *, running: bool) -> Match | None:
+    matches = (hit for hit in catalog.match(text) if not hit.signature.step)
+    return next((hit for hit in matches if running or hit.signature.cause is not Cause.NEVER_EXITS), None)
+
+
+def _message(lines: tuple[Line, ...], index: int) -> str:
+    return " ".join(message_in(lines[place].record).text for place in (index, *details(lines, index)))
+
+
 class _Scan:
     def __init__(self, lines: tuple[Line, ...], catalog: Catalog, running: bool) -> None:
         self.lines, self.catalog, self.running = lines, catalog, running
-        self.match = cache(self._best_match)
+        # A cache of a method would make a cycle, which keeps the log until the next garbage collection.
+        self.match = cache(partial(_best_match, catalog, running=running))
         self.matches = {index: found for index in range(len(lines)) if (found := self._match_at(index))}
         self._match_whole_records()
         self.repeats: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -67,7 +77,7 @@ class _Scan:
             self.repeats[found.signature.id, *(found.captures.get(name, "") for name in ("host", "port"))].append(index)
         self.records = list(accumulate(int(not line.continues) for line in lines))
         self.innermost_causes = {self.records[index]: index for index in sorted(self.matches) if lines[index].is_cause}
-        self.message = cache(self._message)
+        self.message = cache(partial(_message, lines))
         self.reports = [0, *accumulate(self._reports_progress(index) for index in range(len(lines)))]
         errors = [index for index in range(len(lines)) if self._is_error(index)]
         self.last_error = None if running else self._last_real_error(errors)
@@ -116,15 +126,8 @@ class _Scan:
     def _tells(self, index: int) -> bool:
         return is_telling(self.message(index))
 
-    def _message(self, index: int) -> str:
-        return " ".join(message_in(self.lines[place].record).text for place in (index, *details(self.lines, index)))
-
     def _reports_progress(self, index: int) -> bool:
         return self.lines[index].kind in _PROGRESS_KINDS and index not in self.matches
-
-    def _best_match(self, text: str) -> Match | None:
-        matches = (hit for hit in self.catalog.match(text) if not hit.signature.step)
-        return next((hit for hit in matches if self.running or hit.signature.cause is not Cause.NEVER_EXITS), None)
 
     def last_step(self, source: str) -> Symptom | None:
         """Returns the step that the program was in the middle of, where no signature knows why it got no further."""

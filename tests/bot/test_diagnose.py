@@ -1,5 +1,7 @@
 """Reading ahead, and giving up a quick try, must change only how soon the answer comes."""
 
+import asyncio
+import gc
 import json
 import sys
 from functools import partial
@@ -15,8 +17,11 @@ from bot.diagnose import diagnose, evaluate
 from bot.quick_try import TooSlow
 from knowledge import engine
 from knowledge.logs.catalog import load_catalog
-from knowledge.model import Target
+from knowledge.logs.line_kinds import Line
+from knowledge.model import Target, Want
+from knowledge.read_ahead import Trail
 from knowledge.reads import saved
+from knowledge.reads.snapshot import Snapshot
 from tests.golden.answers import scenarios, snapshot_of
 from tests.support.workloads import refused
 
@@ -78,6 +83,53 @@ async def test_a_guess_that_is_forbidden_is_no_gap_in_the_answer(kube, clusters,
     alone, _ = await evaluate(*ask.args[:2], partial(engine.diagnose, catalog=catalog))
     assert "billing-db" in answer.result.summary
     assert (answer.result.summary, answer.result.not_checked) == (alone.summary, alone.not_checked)
+
+
+class Noting(RecordedReader):
+    """It never answers for an object that is named `slow`."""
+
+    def __init__(self, snapshot, notes):
+        super().__init__(snapshot)
+        self.notes = notes
+
+    async def read(self, want):
+        self.notes.append(f"read {want.name}")
+        try:
+            return await (asyncio.Event().wait() if want.name == "slow" else super().read(want))
+        except asyncio.CancelledError:
+            self.notes.append(f"cancel {want.name}")
+            raise
+
+
+async def test_a_steps_reads_leave_before_the_next_step_and_a_slow_one_holds_up_only_its_own_trail(
+    recorded, catalog, monkeypatch
+):
+    def trail(name, *further):
+        return Trail([Want("Service", "shop", name)], lambda _: notes.append(f"step {name}") or list(further))
+
+    notes, snapshot = [], next(iter(recorded.values()))
+    trails = [trail("slow"), trail("a", trail("c")), trail("b")]
+    monkeypatch.setattr("bot.diagnose.trails_from", lambda *_, **__: trails)
+    asking = asyncio.create_task(diagnose(Noting(snapshot, notes), snapshot.target, catalog))
+    while "step c" not in notes and not asking.done():
+        await asyncio.sleep(0)
+    asking.cancel()
+    await asyncio.wait([asking])
+    assert notes == ["read slow", "read a", "read b", "step a", "read c", "step b", "step c", "cancel slow"]
+
+
+async def test_what_a_diagnosis_read_is_freed_without_waiting_for_the_garbage_collector(recorded, catalog):
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        for snapshot in recorded.values():
+            await diagnose(RecordedReader(snapshot), snapshot.target, catalog)
+        gc.collect()
+        left = {type(each) for each in gc.garbage}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert not left & {Snapshot, Line}
 
 
 @pytest.mark.parametrize("calls", [37, 211, 613, 1409, 2903])
