@@ -216,7 +216,7 @@ def signalled(case: Case, lead: Symptom | None) -> Finding | None:
         return finding(Cause.NODE, what, [case.fact("Its last run has the reason `Unknown`"), *node_trouble(case)], [])
     if meaning := _SHELL_STATUSES.get(run.exit_code):
         return finding(meaning[0], f"exits {run.exit_code}, which usually means that {meaning[1]}", [], [])
-    signal = _SIGNALS.get(run.signal or run.exit_code - 128)
+    signal = _SIGNALS.get(run.likely_signal)
     timed = _timed_out(case, run)
     not_memory = [case.fact("The kubelet recorded no OOM kill")] if signal == "SIGKILL" else []
     if timed and (run.exit_code == _TIMED_OUT or signal in ("SIGKILL", "SIGTERM")):

@@ -132,6 +132,13 @@ class Case:
     def never_ran(self) -> bool:
         return not self.container.is_running and self.failed_run is None
 
+    @property
+    def may_have_waited(self) -> bool:
+        """A client that gets no answer waits or exits. A crash is put down to one only by an error in the log."""
+        if not (run := self.failed_run):
+            return self.container.is_running
+        return run.reason in ("", "Error") and (not run.crashed or bool(self.log.errors))
+
     @cached_property
     def log(self) -> Reading:
         if self.never_ran or (self.failed_run and self.failed_run.never_started):

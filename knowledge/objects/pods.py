@@ -14,6 +14,8 @@ _LISTEN_OPTION = re2.compile(
     r"(?:(?:httpd|\bnc) (?:-\w+ )*-\w*[pl]|http\.server|--(?:port|listen[\w-]*|bind|http-port))[ =]"
     r"(?:([\w.]*):)?(\d{2,5})\b"
 )
+# On Linux: SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV and SIGSYS, which a program brings on itself.
+_FAULT_SIGNALS = (4, 6, 7, 8, 11, 31)
 NOT_SHOWN = "(not shown)"
 """Stands for a name that a paste lacks. No command is given that would hold it."""
 
@@ -51,6 +53,15 @@ class Run:
     @property
     def label(self) -> str:
         return self.reason or (f"Signal:{self.signal}" if self.signal else f"ExitCode:{self.exit_code}")
+
+    @property
+    def likely_signal(self) -> int:
+        """A shell, and most runtimes, report one only as 128 plus its number."""
+        return self.signal or max(0, self.exit_code - 128)
+
+    @property
+    def crashed(self) -> bool:
+        return self.likely_signal in _FAULT_SIGNALS
 
     @property
     def never_started(self) -> bool:

@@ -36,7 +36,7 @@ _ASKS_FOR_ADDRESS = re.compile(r"(?i)ingress|loadbalancer|external[-_ ]?ip")
 
 
 def follow_states(case: Case, lead: Symptom | None) -> Finding | None:
-    if case.never_ran or (case.failed_run and case.failed_run.reason not in ("", "Error")):
+    if not case.may_have_waited:
         return None
     states = [state for state in awaited_states(case) if _may_be_at(case, lead, state)][:_MOST_STATES]
     # Of several waits it may be at any, so only a lone one is certain.

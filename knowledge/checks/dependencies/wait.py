@@ -124,7 +124,7 @@ class Wait(Waiting):
 
 
 def waits_of(case: Case, lead: Symptom | None) -> list[Wait]:
-    if case.never_ran or (case.failed_run and case.failed_run.reason not in ("", "Error")):
+    if not case.may_have_waited:
         return []
     if lead and (lead.from_kubelet or (lead.cause not in UNREACHABLE and not lead.is_hint)):
         return []

@@ -138,3 +138,25 @@ def test_an_option_that_takes_the_next_word_for_its_empty_value_is_the_cause():
     objects = app("seal -k $CELL -o sealed.bin", crashing(2), env={"CELL": ""})
     assert "`CELL` is empty" in answer(objects, "seal: error: unexpected word 'sealed.bin'").summary
     assert "`CELL`" not in answer(objects, "seal: error: unexpected word 'other'").summary
+
+
+@pytest.mark.parametrize(
+    ("status", "words"), [(139, "SIGSEGV"), (134, "SIGABRT"), (135, "SIGBUS"), (132, "CPU lacks"), (159, "seccomp")]
+)
+@pytest.mark.parametrize(
+    ("script", "log"),
+    [
+        ("wget -T 3 -qO /tmp/f http://file/a.json", ""),
+        ("/prepare; curl -s http://file/a.json", "copying settings"),
+        ("until nc -z localhost 5432; do sleep 1; done; /prepare", ""),
+        ("kubectl wait --for=condition=complete job/seed && /prepare", ""),
+    ],
+)
+def test_a_crash_with_no_error_is_not_blamed_on_what_the_command_would_wait_for(script, log, status, words):
+    assert words in answer([*app(script, crashing(status)), *service("files", 80)], log).summary
+
+
+@pytest.mark.parametrize(("status", "log"), [(1, ""), (134, "wget: bad address 'file'")])
+def test_an_address_is_still_followed_from_a_plain_exit_or_from_the_error_before_a_crash(status, log):
+    world = [*app("wget -qO /tmp/f http://file/a.json", crashing(status)), *service("files", 80)]
+    assert "no Service `file`" in answer(world, log).summary
