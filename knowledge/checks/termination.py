@@ -201,11 +201,13 @@ def signalled(case: Case, lead: Symptom | None) -> Finding | None:
     run = case.failed_run
     if not run or (lead and not lead.is_hint and lead.cause is not Cause.KILLED) or run.reason == "OOMKilled":
         return None
+    # A line that only says "waiting" is no reason for a crash.
+    outweighed = case.log.symptoms if run.crashed and not case.may_have_waited else ()
     lead = lead if lead and lead.cause is Cause.KILLED else None
 
     def finding(cause: Cause, what: str, evidence: list[Evidence], fixes: list[Fix]) -> Finding:
         summary, shown = f"{case.subject} {what}.", (*evidence, *quoted(case, lead))
-        fixes, explains = fixes or [case.fixes.look_inside()], (lead,) if lead else ()
+        fixes, explains = fixes or [case.fixes.look_inside()], (lead,) if lead else outweighed
         return Finding(cause, Proof.READING, summary, shown, tuple(fixes), False, lead, explains, Specificity.HINT)
 
     if run.reason == "ContainerStatusUnknown":

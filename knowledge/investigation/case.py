@@ -12,6 +12,7 @@ from knowledge.investigation.ranking import Ranking
 from knowledge.investigation.script import Script
 from knowledge.logs.catalog import Catalog
 from knowledge.logs.excerpt import clip_line
+from knowledge.logs.line_kinds import LineKind
 from knowledge.logs.scan import Reading, read_log, shows_progress
 from knowledge.model import Evidence, Found, Want
 from knowledge.objects.environment import Environment, environment_of
@@ -137,7 +138,9 @@ class Case:
         """A client that gets no answer waits or exits. A crash is put down to one only by an error in the log."""
         if not (run := self.failed_run):
             return self.container.is_running
-        return run.reason in ("", "Error") and (not run.crashed or bool(self.log.errors))
+        if run.reason not in ("", "Error"):
+            return False
+        return not run.crashed or any(self.log.lines[index].kind is not LineKind.WAITING for index in self.log.errors)
 
     @cached_property
     def log(self) -> Reading:

@@ -147,6 +147,7 @@ def test_an_option_that_takes_the_next_word_for_its_empty_value_is_the_cause():
     ("script", "log"),
     [
         ("wget -T 3 -qO /tmp/f http://file/a.json", ""),
+        ("wget -T 3 -qO /tmp/f http://file/a.json", "waiting for db"),
         ("/prepare; curl -s http://file/a.json", "copying settings"),
         ("until nc -z localhost 5432; do sleep 1; done; /prepare", ""),
         ("kubectl wait --for=condition=complete job/seed && /prepare", ""),
